@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.cistern</groupId>
+    <artifactId>cistern-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cistern-bench</artifactId>
+  <description>Benchmarks, and the modelled origin that they share with the demo and the tests.</description>
+  <packaging>pom</packaging>
+</project>

@@ -1,0 +1,12 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.cistern</groupId>
+    <artifactId>cistern-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>cistern-cli</artifactId>
+  <description>The cistern command.</description>
+</project>
