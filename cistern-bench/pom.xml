@@ -10,4 +10,9 @@
   <artifactId>cistern-bench</artifactId>
   <description>Benchmarks, and the modelled origin that they share with the demo and the tests.</description>
   <packaging>pom</packaging>
+
+  <modules>
+    <module>s3-server</module>
+    <module>testbed</module>
+  </modules>
 </project>

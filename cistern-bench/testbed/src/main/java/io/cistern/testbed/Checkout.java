@@ -1,0 +1,53 @@
+package io.cistern.testbed;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Properties;
+
+/** Finds what Maven has built in the checkout that the property {@code cistern.home} names. */
+public final class Checkout {
+  static final String HOME_PROPERTY = "cistern.home";
+
+  private Checkout() {}
+
+  /** Returns the checkout's root. */
+  public static Path home() {
+    String home = System.getProperty(HOME_PROPERTY);
+    if (home == null) {
+      throw new IllegalStateException(
+          "Set -D" + HOME_PROPERTY + " to the root of a built Cistern checkout");
+    }
+    return Path.of(home).toAbsolutePath();
+  }
+
+  /** Returns the jar of the module in a folder such as {@code cistern-client}. */
+  public static Path jar(String moduleFolder) throws IOException {
+    var artifact = new Properties();
+    try (Reader in =
+        Files.newBufferedReader(built(moduleFolder, "maven-archiver/pom.properties"))) {
+      artifact.load(in);
+    }
+    return built(
+        moduleFolder,
+        artifact.getProperty("artifactId") + "-" + artifact.getProperty("version") + ".jar");
+  }
+
+  /** Returns the jar and the dependencies of a module whose pom names maven-dependency-plugin. */
+  public static String classPath(String moduleFolder) throws IOException {
+    String dependencies = Files.readString(built(moduleFolder, "classpath.txt")).strip();
+    return jar(moduleFolder) + (dependencies.isEmpty() ? "" : File.pathSeparator + dependencies);
+  }
+
+  private static Path built(String moduleFolder, String name) throws NoSuchFileException {
+    Path file = home().resolve(moduleFolder).resolve("target").resolve(name);
+    if (!Files.exists(file)) {
+      throw new NoSuchFileException(
+          file.toString(), null, "build it with: mvn package -pl " + moduleFolder + " -am");
+    }
+    return file;
+  }
+}

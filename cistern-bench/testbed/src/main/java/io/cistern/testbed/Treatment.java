@@ -1,0 +1,56 @@
+package io.cistern.testbed;
+
+import java.util.concurrent.CountDownLatch;
+
+/** How a link treats one request: normally, or with a fault. */
+public sealed interface Treatment {
+  /** Chooses each request's treatment. */
+  @FunctionalInterface
+  interface Hook {
+    /**
+     * Runs on the connection's own thread before the request is forwarded, so it may block or
+     * replace the object. What it throws is thrown again when the link closes.
+     */
+    Treatment treat(Request request) throws Exception;
+  }
+
+  static Treatment normal() {
+    return new Normal();
+  }
+
+  /** Answers with an S3 error, such as 503 {@code SlowDown}, without asking the server. */
+  static Treatment refuse(int status, String code) {
+    return new Refuse(status, code);
+  }
+
+  /** Closes the connection after this much of the response's body, if there is more. */
+  static Treatment dropAfter(long bodyBytes) {
+    return new Drop(bodyBytes);
+  }
+
+  /** Sends this much of the response's body, and the rest once the latch is released. */
+  static Treatment holdAfter(long bodyBytes, CountDownLatch release) {
+    return new Hold(bodyBytes, release);
+  }
+
+  /** Sends the response's body in pieces, each in a packet of its own. */
+  static Treatment trickle(int pieceBytes) {
+    return new Trickle(pieceBytes);
+  }
+
+  record Normal() implements Treatment {}
+
+  record Refuse(int status, String code) implements Treatment {}
+
+  record Drop(long bodyBytes) implements Treatment {}
+
+  record Hold(long bodyBytes, CountDownLatch release) implements Treatment {}
+
+  record Trickle(int pieceBytes) implements Treatment {
+    public Trickle {
+      if (pieceBytes < 1) {
+        throw new IllegalArgumentException("A piece needs at least 1 byte, not " + pieceBytes);
+      }
+    }
+  }
+}
