@@ -14,5 +14,6 @@
   <modules>
     <module>s3-server</module>
     <module>testbed</module>
+    <module>reads</module>
   </modules>
 </project>

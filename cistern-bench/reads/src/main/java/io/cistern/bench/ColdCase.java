@@ -1,0 +1,44 @@
+package io.cistern.bench;
+
+import io.cistern.testbed.ModelledLink;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Reads that a cache cannot answer from what it holds.
+ *
+ * @param history what is read first, untimed, to fill a cache that is to thrash
+ */
+record ColdCase(
+    String name, List<Visit> visits, Speeds speeds, long capacityBytes, List<Visit> history) {
+
+  /** How the link behaves; a rate of 0 means no limit. */
+  record Speeds(Duration delay, long connectionBytesPerSecond, long totalBytesPerSecond) {
+    static final Speeds UNLIMITED = new Speeds(Duration.ZERO, 0, 0);
+
+    void applyTo(ModelledLink link) {
+      link.setDelay(delay);
+      link.setConnectionRate(connectionBytesPerSecond);
+      link.setTotalRate(totalBytesPerSecond);
+    }
+  }
+
+  /** Returns a case with an empty, ample cache, on the link that the user chose. */
+  static ColdCase of(String name, Options options, List<Visit> visits) {
+    var speeds = new Speeds(options.latency, options.bytesPerSecond, 0);
+    return new ColdCase(name, visits, speeds, Client.AMPLE_BYTES, List.of());
+  }
+
+  ColdCase on(Speeds other) {
+    return new ColdCase(name, visits, other, capacityBytes, history);
+  }
+
+  /** Gives the cache a tenth of the object's size, and fills it beforehand. */
+  ColdCase thrashing(Blob blob) {
+    return new ColdCase(name, visits, speeds, blob.length() / 10, List.of(Visit.whole(blob)));
+  }
+
+  long wantedBytes() {
+    return visits.stream().mapToLong(Visit::wantedBytes).sum();
+  }
+}

@@ -1,0 +1,71 @@
+package io.cistern.bench;
+
+import io.cistern.testbed.Identity;
+import io.cistern.testbed.ModelledLink;
+import io.cistern.testbed.S3Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What a group reads from: a bucket behind a modelled link, and a folder for the caches. */
+final class Lake implements AutoCloseable {
+  static final String BUCKET = "bench";
+
+  private final Path folder;
+  private final Map<String, String> userSettings;
+  private final S3Server server;
+  private final ModelledLink link;
+  private final Map<String, Blob> blobs = new HashMap<>();
+
+  private Lake(Path folder, Map<String, String> userSettings) throws IOException {
+    this.folder = Files.createDirectories(folder);
+    this.userSettings = userSettings;
+    // Costs a third less CPU for each byte than a folder does.
+    server = S3Server.inMemory();
+    server.createBucket(BUCKET);
+    link = ModelledLink.to(server.endpoint());
+  }
+
+  static Lake start(Path folder, Map<String, String> userSettings) throws IOException {
+    return new Lake(folder, userSettings);
+  }
+
+  ModelledLink link() {
+    return link;
+  }
+
+  /** Returns the object of this name and length, which is stored on first use. */
+  Blob blob(String name, int length) throws IOException {
+    String key = name + "-" + length;
+    Blob blob = blobs.get(key);
+    if (blob == null) {
+      blob = Blob.generate(key, length, folder);
+      server.put(BUCKET, key, blob.file());
+      blobs.put(key, blob);
+    }
+    return blob;
+  }
+
+  /** Returns a new client whose cache, if it has one, is empty. */
+  Client connect(Subject subject, long capacityBytes) throws IOException {
+    Map<String, String> settings = new HashMap<>(Identity.OWNER.hadoopSettings(link.endpoint()));
+    settings.put("hadoop.tmp.dir", folder.toString());
+    settings.putAll(userSettings);
+    Path cache = Files.createTempDirectory(folder, subject.toString());
+    return Client.connect(subject, settings, cache, capacityBytes);
+  }
+
+  void syncDisk() throws IOException {
+    Folders.sync(folder);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (server) {
+      link.close();
+    }
+    Folders.delete(folder);
+  }
+}

@@ -1,0 +1,19 @@
+package io.cistern.bench;
+
+import java.util.Locale;
+
+/** A way to read an object. */
+enum Subject {
+  /** {@code FileChannel} on a plain local file: the limit for a hit. */
+  LOCAL,
+  /** S3A with no cache: the baseline for a first read. */
+  S3A,
+  /** Alluxio's local cache over S3A. */
+  ALLUXIO,
+  CISTERN;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

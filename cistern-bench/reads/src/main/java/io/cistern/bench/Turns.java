@@ -1,0 +1,56 @@
+package io.cistern.bench;
+
+import io.cistern.bench.report.Figure;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * The results of subjects that took turns. A machine's speed drifts, so each round gives every
+ * subject one turn, and starts with another subject than the last round did.
+ *
+ * @param <R> the result of one turn
+ */
+final class Turns<R> {
+  @FunctionalInterface
+  interface Turn<S, R> {
+    R take(S subject, int round) throws IOException, InterruptedException;
+  }
+
+  private final Map<String, List<R>> results;
+
+  private Turns(Map<String, List<R>> results) {
+    this.results = results;
+  }
+
+  /** Subjects are known in the results by their {@code toString}. */
+  static <S, R> Turns<R> take(List<S> subjects, int rounds, Turn<S, R> turn)
+      throws IOException, InterruptedException {
+    List<List<R>> taken = new ArrayList<>();
+    Map<String, List<R>> results = new LinkedHashMap<>();
+    for (S subject : subjects) {
+      List<R> own = new ArrayList<>();
+      taken.add(own);
+      results.put(String.valueOf(subject), own);
+    }
+    for (int round = 0; round < rounds; round++) {
+      for (int place = 0; place < subjects.size(); place++) {
+        int index = (round + place) % subjects.size();
+        taken.get(index).add(turn.take(subjects.get(index), round));
+      }
+    }
+    return new Turns<>(results);
+  }
+
+  /** Returns one measure of the results, by subject, in the subjects' order. */
+  Map<String, Figure> figures(ToDoubleFunction<R> measure) {
+    Map<String, Figure> figures = new LinkedHashMap<>();
+    results.forEach(
+        (subject, own) ->
+            figures.put(subject, Figure.of(own.stream().map(measure::applyAsDouble).toList())));
+    return figures;
+  }
+}
