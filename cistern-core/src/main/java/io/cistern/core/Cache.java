@@ -1,0 +1,82 @@
+package io.cistern.core;
+
+import io.cistern.core.fill.FetchQueue;
+import io.cistern.core.fill.Fetcher;
+import io.cistern.core.fill.OpenObject;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * One store client's way into the node's cache. All that are opened with the same settings share
+ * one engine in this class loader, and all processes that name a folder share its bytes.
+ *
+ * <p>The cache checks no rights and no freshness: the caller must have just learnt the version from
+ * the store, as the reader. No failure of the cache reaches a reader; it reads from the origin.
+ */
+public final class Cache implements AutoCloseable {
+  private final Engine engine;
+  private final FetchQueue fetches;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  Cache(Engine engine, int originConnections) {
+    this.engine = engine;
+    this.fetches = new FetchQueue(originConnections);
+    engine.retain();
+  }
+
+  /**
+   * Opens the cache. It reads nothing that is cached, so it is as quick on a full one.
+   *
+   * @param originConnections the size of the store client's pool; fetches that no reader is yet
+   *     waiting for use at most half
+   */
+  public static Cache open(Settings settings, int originConnections, Log log) {
+    return new Cache(Engine.shared(settings, log), originConnections);
+  }
+
+  /** Opens an object for reading through the cache. */
+  public ObjectReader read(ObjectVersion version, Origin origin, ReadHint hint) {
+    count(Counter.OPENS);
+    if (!engine.store().anyWritable()) {
+      count(Counter.BYPASS_NO_VOLUME);
+    }
+    return reader(engine.objects().open(version), origin, hint);
+  }
+
+  /** Opens an object whose bytes must stay off the disk and away from other readers. */
+  public ObjectReader readUncached(
+      ObjectVersion version, Origin origin, ReadHint hint, Counter reason) {
+    count(reason);
+    return reader(engine.objects().openUnstored(version), origin, hint);
+  }
+
+  /** Counts something that only the caller sees, such as a request for metadata. */
+  public void count(Counter counter) {
+    engine.counters().increment(counter);
+    engine.store().noteActivity();
+  }
+
+  /** This process's counts, over all that share the engine. */
+  public Counters counters() {
+    return engine.counters();
+  }
+
+  /** Daemon threads, for work that waits on the origin. It refuses work once this is closed. */
+  public Executor executor() {
+    return fetches.executor();
+  }
+
+  /** Stops this client's fetches and leaves the process's counts on disk. Others are unaffected. */
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      fetches.close();
+      engine.release();
+    }
+  }
+
+  private ObjectReader reader(OpenObject object, Origin origin, ReadHint hint) {
+    Fetcher fetcher = new Fetcher(origin, fetches, engine.counters());
+    return new ObjectReader(object, fetcher, hint, engine.cursorMemory());
+  }
+}

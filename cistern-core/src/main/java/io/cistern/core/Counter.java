@@ -1,0 +1,58 @@
+package io.cistern.core;
+
+import java.util.Locale;
+
+/** What the cache counts. The {@linkplain #key keys} are public: in JMX, statistics and JSON. */
+public enum Counter {
+  OPENS(Kind.TRAFFIC, "objects opened through the cache"),
+  HIT_BYTES(Kind.TRAFFIC, "bytes read from the cache"),
+  MISS_BYTES(Kind.TRAFFIC, "bytes read that had to be fetched"),
+  ORIGIN_REQUESTS(Kind.TRAFFIC, "requests for data sent to the origin"),
+  ORIGIN_BYTES(Kind.TRAFFIC, "bytes fetched from the origin, read-ahead included"),
+  METADATA_REQUESTS(Kind.TRAFFIC, "times the origin was asked for an object's version"),
+  METADATA_HITS(Kind.TRAFFIC, "times a remembered version saved that request"),
+  WRITTEN_BYTES(Kind.TRAFFIC, "bytes written to the cache"),
+  SWEEPS(Kind.TRAFFIC, "sweeps of a shard"),
+  EVICTED_BYTES(Kind.TRAFFIC, "bytes that sweeps freed"),
+  BYPASS_ENCRYPTED(Kind.BYPASS, "opens not cached: only the client holds the key"),
+  BYPASS_NO_VERSION(Kind.BYPASS, "opens not cached: the store names no version"),
+  BYPASS_OLD_STATUS(Kind.BYPASS, "opens not cached: the caller asked for a replaced version"),
+  BYPASS_OPTIONS(Kind.BYPASS, "opens not cached: an option that only the store knows"),
+  BYPASS_NO_VOLUME(Kind.BYPASS, "opens while no cache folder could be written"),
+  DAMAGED_SEGMENTS(Kind.FAULT, "times a cache file failed verification"),
+  READ_ERRORS(Kind.FAULT, "failed reads of a cache folder"),
+  WRITE_ERRORS(Kind.FAULT, "failed writes to a cache folder"),
+  DISK_FULL(Kind.FAULT, "writes skipped for lack of free space"),
+  STALLS(Kind.FAULT, "times a disk stopped answering"),
+  EXPIRED_WAITS(Kind.FAULT, "times a reader gave up on another's fetch"),
+  DROPPED_FILLS(Kind.FAULT, "fetched ranges that were not kept"),
+  ORIGIN_ERRORS(Kind.FAULT, "requests for data that failed");
+
+  /** Bypasses and faults stay at zero while all is well. */
+  public enum Kind {
+    TRAFFIC,
+    BYPASS,
+    FAULT
+  }
+
+  private final Kind kind;
+  private final String meaning;
+
+  Counter(Kind kind, String meaning) {
+    this.kind = kind;
+    this.meaning = meaning;
+  }
+
+  /** Such as {@code hit_bytes}. */
+  public String key() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+}

@@ -1,0 +1,36 @@
+package io.cistern.core;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** One process's counts for one cache. They only rise. */
+public final class Counters {
+  private final LongAdder[] counts =
+      Stream.generate(LongAdder::new).limit(Counter.values().length).toArray(LongAdder[]::new);
+
+  Counters() {}
+
+  public void increment(Counter counter) {
+    add(counter, 1);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // On the hit path, and the ordinal is never stored.
+  public void add(Counter counter, long amount) {
+    counts[counter.ordinal()].add(amount);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  public long get(Counter counter) {
+    return counts[counter.ordinal()].sum();
+  }
+
+  public Map<Counter, Long> snapshot() {
+    Map<Counter, Long> snapshot = new EnumMap<>(Counter.class);
+    for (Counter counter : Counter.values()) {
+      snapshot.put(counter, get(counter));
+    }
+    return snapshot;
+  }
+}

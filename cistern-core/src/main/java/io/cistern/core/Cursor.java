@@ -1,0 +1,127 @@
+package io.cistern.core;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.Semaphore;
+
+/**
+ * A position in an object, for one thread at a time. Engines read a byte or a kilobyte at a time,
+ * so small reads get a buffer, which is made when first needed and grows with the run.
+ */
+public final class Cursor {
+  private static final int SMALLEST_BUFFER = 4 << 10;
+  private static final int LARGEST_BUFFER = 64 << 10;
+
+  /** A read this large is not worth a second copy. */
+  private static final int LARGE_READ = 16 << 10;
+
+  /** A read this small is rarely alone, even straight after a seek. */
+  private static final int TINY_READ = 512;
+
+  private static final byte[] NONE = {};
+
+  private final ObjectReader reader;
+  private final Semaphore memory;
+  private byte[] buffer = NONE;
+  private long bufferStart;
+  private int buffered;
+  private long position;
+  private long runStart;
+
+  Cursor(ObjectReader reader, Semaphore memory) {
+    this.reader = reader;
+    this.memory = memory;
+  }
+
+  public long position() {
+    return position;
+  }
+
+  /** Costs no I/O. The position may be past the end. */
+  public void seek(long target) {
+    if (target < 0) {
+      throw new IllegalArgumentException("negative position " + target);
+    }
+    if (target != position) {
+      position = target;
+      runStart = target;
+    }
+  }
+
+  /** The next byte, or -1 at the end. */
+  public int read() throws IOException {
+    if (atHand() == 0 && !load(1)) {
+      return -1;
+    }
+    return buffer[(int) (position++ - bufferStart)] & 0xFF;
+  }
+
+  /**
+   * Fills the buffer, as far as the object goes. Returns the count, or -1 at the end. If it throws,
+   * the position has not moved.
+   */
+  public int read(ByteBuffer into) throws IOException {
+    int wanted = into.remaining();
+    if (wanted == 0) {
+      return 0;
+    }
+    long from = position;
+    try {
+      take(into);
+      if (into.hasRemaining()) {
+        if (wanted >= LARGE_READ || (wanted > TINY_READ && from == runStart)) {
+          position += Math.max(0, reader.read(position, into));
+        } else {
+          while (into.hasRemaining() && load(into.remaining())) {
+            take(into);
+          }
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      position = from;
+      throw e;
+    }
+    return position == from ? -1 : (int) (position - from);
+  }
+
+  /** Frees the buffer. Reading may go on afterwards. */
+  public void unbuffer() {
+    memory.release(Math.max(0, buffer.length - SMALLEST_BUFFER));
+    buffer = NONE;
+    buffered = 0;
+  }
+
+  private int atHand() {
+    long offset = position - bufferStart;
+    return offset >= 0 && offset < buffered ? (int) (buffered - offset) : 0;
+  }
+
+  private void take(ByteBuffer into) {
+    int count = Math.min(atHand(), into.remaining());
+    if (count > 0) {
+      into.put(buffer, (int) (position - bufferStart), count);
+      position += count;
+    }
+  }
+
+  /** Returns false at the end of the object. */
+  private boolean load(int needed) throws IOException {
+    long ran = Math.max(needed, position - runStart);
+    int size =
+        (int) Math.max(SMALLEST_BUFFER, Math.min(LARGEST_BUFFER, Long.highestOneBit(ran) * 2));
+    if (size > buffer.length) {
+      int more = size - Math.max(SMALLEST_BUFFER, buffer.length);
+      size = memory.tryAcquire(more) ? size : Math.max(SMALLEST_BUFFER, buffer.length);
+      buffer = size > buffer.length ? new byte[size] : buffer;
+    }
+    // Ending at a chunk's edge spares the next load from verifying that chunk again.
+    int aligned = size - (int) (position % SMALLEST_BUFFER);
+    int most = Math.max(aligned, Math.min(needed, size));
+    buffered = 0;
+    bufferStart = position;
+    buffered =
+        Math.max(
+            0, reader.read(position, ByteBuffer.wrap(buffer, 0, most), Math.min(needed, most)));
+    return buffered > 0;
+  }
+}

@@ -1,0 +1,61 @@
+package io.cistern.core;
+
+import io.cistern.core.store.Census;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the cache's folders hold, and what all the processes that used them have counted. A running
+ * process's counts are at most about a second old.
+ *
+ * @param counters has an entry for every counter
+ */
+public record NodeStatus(List<Folder> folders, Map<Counter, Long> counters) {
+  /**
+   * One of {@code fs.cistern.dirs}.
+   *
+   * @param problem why it cannot be used, or null; a folder that is yet to be made has no problem
+   * @param capacityBytes the share that its last writer applied, or else the one in the settings
+   * @param usedBytes what counts against the capacity: the data, and a charge for each file
+   * @param estimated whether the sizes come from a sample, the cache being too large to scan
+   */
+  public record Folder(
+      Path dir,
+      @Nullable String problem,
+      long capacityBytes,
+      long usedBytes,
+      long dataBytes,
+      long segments,
+      boolean estimated) {}
+
+  /** Looks at the folders, for a few seconds at most, and changes nothing in them. */
+  public static NodeStatus read(Settings settings) {
+    List<Folder> folders = new ArrayList<>();
+    Map<Counter, Long> counters = new EnumMap<>(Counter.class);
+    for (Counter counter : Counter.values()) {
+      counters.put(counter, 0L);
+    }
+    for (Census census : Census.of(settings)) {
+      folders.add(census.folder());
+      counters.replaceAll((counter, sum) -> sum + census.counts().getOrDefault(counter.key(), 0L));
+    }
+    return new NodeStatus(List.copyOf(folders), counters);
+  }
+
+  public long count(Counter counter) {
+    return counters.getOrDefault(counter, 0L);
+  }
+
+  /** The share of the bytes read that were hits, from 0 to 1; empty until something is read. */
+  public OptionalDouble hitRate() {
+    long read = count(Counter.HIT_BYTES) + count(Counter.MISS_BYTES);
+    return read == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(count(Counter.HIT_BYTES) / (double) read);
+  }
+}

@@ -1,0 +1,137 @@
+package io.cistern.core;
+
+import io.cistern.core.fill.Fetcher;
+import io.cistern.core.fill.OpenObject;
+import io.cistern.core.fill.RangeReads;
+import io.cistern.core.fill.ReadAhead;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+
+/**
+ * Reads one version of an object, from the cache where it can. Safe for many threads. It throws
+ * only what the origin threw, or an {@link java.io.InterruptedIOException}, after which the
+ * thread's interrupt is still set.
+ */
+public final class ObjectReader implements AutoCloseable {
+  /** Asks for the bytes from {@code position} that fill what remains of {@code into}. */
+  public record Range(long position, ByteBuffer into) {}
+
+  private final OpenObject object;
+  private final Fetcher fetcher;
+  private final ReadAhead readAhead;
+  private final Semaphore cursorMemory;
+  private final Set<RangeReads> vectored = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  ObjectReader(OpenObject object, Fetcher fetcher, ReadHint hint, Semaphore cursorMemory) {
+    this.object = object;
+    this.fetcher = fetcher;
+    this.readAhead = new ReadAhead(object, fetcher, hint);
+    this.cursorMemory = cursorMemory;
+  }
+
+  public long length() {
+    return object.length();
+  }
+
+  /** The bytes read from the cache. With the misses, that may exceed what a cursor delivered. */
+  public long hitBytes() {
+    return fetcher.hitBytes();
+  }
+
+  public long missBytes() {
+    return fetcher.missBytes();
+  }
+
+  /** Fills the buffer, as far as the object goes. Returns the count, or -1 at or past the end. */
+  public int read(long position, ByteBuffer into) throws IOException {
+    return read(position, into, into.remaining());
+  }
+
+  /**
+   * Reads many ranges, fetching their misses in parallel. It may return before they are read.
+   *
+   * @param ranges sorted, disjoint and within the object
+   * @param delivered given each range's index once its buffer is full, in order, on any thread
+   * @return fails with the first error; the ranges from there on are not delivered
+   */
+  public CompletableFuture<Void> readRanges(List<Range> ranges, IntConsumer delivered)
+      throws IOException {
+    checkOpen();
+    long end = 0;
+    for (Range range : ranges) {
+      if (range.position() < end || range.position() > length() - range.into().remaining()) {
+        throw new IllegalArgumentException(
+            "The range at " + range.position() + " is out of order or outside the object");
+      }
+      end = range.position() + range.into().remaining();
+    }
+    readAhead.turnRandom();
+    RangeReads reads = new RangeReads(object, fetcher, ranges, delivered);
+    vectored.add(reads);
+    CompletableFuture<Void> result = reads.start();
+    CompletableFuture<?> unused = result.whenComplete((none, failure) -> vectored.remove(reads));
+    return result;
+  }
+
+  /** A position of its own, for reads that follow each other. */
+  public Cursor newCursor() {
+    return new Cursor(this, cursorMemory);
+  }
+
+  /** Cancels read-ahead and vectored reads, and frees descriptors. Reading may go on afterwards. */
+  public void unbuffer() {
+    stopFetching();
+    object.stored().closeFiles();
+  }
+
+  /** Returns once all that was read is on disk, or after two seconds. */
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      stopFetching();
+      fetcher.awaitWrites();
+      object.release();
+    }
+  }
+
+  /** Reads at least {@code needed} bytes, and more only if they need no fetch. */
+  int read(long position, ByteBuffer into, int needed) throws IOException {
+    checkOpen();
+    if (position < 0) {
+      throw new IllegalArgumentException("negative position " + position);
+    }
+    if (needed == 0) {
+      return 0;
+    }
+    if (position >= length()) {
+      return -1;
+    }
+    int most = (int) Math.min(into.remaining(), length() - position);
+    try {
+      return readAhead.read(position, into, Math.min(needed, most), most);
+    } finally {
+      if (closed.get()) {
+        unbuffer(); // Another thread closed it meanwhile, and could not free what this read held.
+      }
+    }
+  }
+
+  private void stopFetching() {
+    readAhead.stop();
+    vectored.forEach(RangeReads::stop);
+  }
+
+  private void checkOpen() throws IOException {
+    if (closed.get()) {
+      throw new IOException("The reader is closed");
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.cistern.core;
+
+/**
+ * Names bytes that never change. Readers that give equal names share cached bytes.
+ *
+ * @param store the kind of store with its endpoint, such as {@code s3:ceph.example.com:7480}
+ * @param version what the store changes whenever the bytes change, such as an ETag
+ * @param length the length that the store gave together with that version
+ */
+public record ObjectVersion(String store, String bucket, String path, String version, long length) {
+  public ObjectVersion {
+    if (length < 0) {
+      throw new IllegalArgumentException("negative length " + length + " of " + path);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.cistern.core;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** One version of one object at its store, as one reader may see it. Called by many threads. */
+public interface Origin {
+  /**
+   * Requests a range, hands its bytes to the receiver, and then frees the connection. The receiver
+   * may stop early. What this throws reaches the reader unchanged.
+   */
+  void fetch(long position, int length, Receiver receiver) throws IOException;
+
+  /**
+   * Whether the store itself refuses to send another version's bytes. If not, {@link #fetch} must
+   * check the version after the receiver returns, and nothing is used until it has.
+   */
+  boolean pinsVersion();
+
+  /** Takes the bytes of one request. */
+  @FunctionalInterface
+  interface Receiver {
+    void receive(InputStream bytes) throws IOException;
+  }
+}

@@ -1,0 +1,188 @@
+package io.cistern.core;
+
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * The validated {@code fs.cistern.*} settings. Make them with {@link #parse}: the components grow
+ * with the product, so the constructor is not a stable interface.
+ *
+ * @param ttl how long bytes may stay on disk; zero for no limit
+ * @param metadataTtl how long an object's version and a reader's right are remembered
+ */
+public record Settings(
+    List<Path> dirs,
+    Capacity capacity,
+    Duration ttl,
+    Duration metadataTtl,
+    int pageBytes,
+    long memoryBytes,
+    boolean groupShared,
+    boolean cacheEncrypted) {
+
+  public static final String PREFIX = "fs.cistern.";
+  public static final String DIRS = PREFIX + "dirs";
+  public static final String CAPACITY = PREFIX + "capacity";
+  public static final String TTL = PREFIX + "ttl";
+  public static final String METADATA_TTL = PREFIX + "metadata.ttl";
+  public static final String PAGE_SIZE = PREFIX + "page.size";
+  public static final String MEMORY = PREFIX + "memory";
+  public static final String GROUP_SHARED = PREFIX + "group.shared";
+  public static final String CACHE_ENCRYPTED = PREFIX + "cache.encrypted";
+
+  /** Every key, with its default as a user would type it. */
+  static final Map<String, String> DEFAULTS =
+      Map.of(
+          DIRS, defaultDir().toString(),
+          CAPACITY, "10%",
+          TTL, "0",
+          METADATA_TTL, "0",
+          PAGE_SIZE, "64k",
+          MEMORY, "128m",
+          GROUP_SHARED, "false",
+          CACHE_ENCRYPTED, "false");
+
+  private static final int MOST_DIRS = 64;
+  private static final Pattern SECRET = Pattern.compile("(?i)secret|passw|token|credential|key");
+
+  /**
+   * Parses the entries whose keys start with {@code fs.cistern.}. A blank value means the default.
+   *
+   * @param warnings told of each unknown key, with the nearest known one
+   * @throws IllegalArgumentException naming the key, its value and the accepted forms
+   */
+  public static Settings parse(Map<String, String> typed, Consumer<String> warnings) {
+    new TreeMap<>(typed)
+        .forEach(
+            (key, value) -> {
+              if (key.regionMatches(true, 0, PREFIX, 0, PREFIX.length())
+                  && !DEFAULTS.containsKey(key)) {
+                warnings.accept(unknown(key, value));
+              }
+            });
+    return new Settings(
+        value(typed, DIRS, Settings::parseDirs),
+        value(typed, CAPACITY, Capacity::parse),
+        value(typed, TTL, Quantities::parseDuration),
+        value(typed, METADATA_TTL, Quantities::parseDuration),
+        value(typed, PAGE_SIZE, Settings::parsePage),
+        value(typed, MEMORY, Settings::parseMemory),
+        value(typed, GROUP_SHARED, Settings::parseFlag),
+        value(typed, CACHE_ENCRYPTED, Settings::parseFlag));
+  }
+
+  /** Not under java.io.tmpdir or the home folder: YARN wipes the one, and NFS shares the other. */
+  public static Path defaultDir() {
+    Path parent = Path.of(Files.isWritable(Path.of("/var/tmp")) ? "/var/tmp" : "/tmp");
+    String user = System.getProperty("user.name", "user").replaceAll("[^\\w.-]", "_");
+    return parent.resolve("cistern-" + user);
+  }
+
+  private static <T> T value(Map<String, String> typed, String key, Function<String, T> parser) {
+    String text = Quantities.unwrap(typed.getOrDefault(key, ""));
+    try {
+      return parser.apply(text.isEmpty() ? DEFAULTS.getOrDefault(key, "") : text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(key + " is " + quote(text) + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static List<Path> parseDirs(String text) {
+    Set<Path> dirs = new LinkedHashSet<>();
+    for (String entry : text.split("[,\\r\\n]", -1)) {
+      String dir = Quantities.unwrap(entry);
+      if (!dir.isEmpty()) {
+        dirs.add(parseDir(dir).toAbsolutePath().normalize());
+      }
+    }
+    if (dirs.isEmpty() || dirs.size() > MOST_DIRS) {
+      throw new IllegalArgumentException(
+          "expected 1 to " + MOST_DIRS + " local folders, separated by commas");
+    }
+    return List.copyOf(dirs);
+  }
+
+  private static Path parseDir(String dir) {
+    if (dir.regionMatches(true, 0, "file:/", 0, 6)) {
+      return Path.of(URI.create("file" + dir.substring(4).replace(" ", "%20")));
+    }
+    if (dir.contains("://") || dir.contains("${")) {
+      throw new IllegalArgumentException("expected local folders such as /mnt/ssd1,/mnt/ssd2");
+    }
+    boolean inHome = dir.equals("~") || dir.startsWith("~/");
+    return Path.of(inHome ? System.getProperty("user.home") + dir.substring(1) : dir);
+  }
+
+  private static int parsePage(String text) {
+    long bytes = Quantities.parseSize(text);
+    if (bytes < 4 << 10 || bytes > 1 << 20 || Long.bitCount(bytes) != 1) {
+      throw new IllegalArgumentException("expected a power of two from 4k to 1m");
+    }
+    return (int) bytes;
+  }
+
+  private static long parseMemory(String text) {
+    long bytes = Quantities.parseSize(text);
+    if (bytes < 8 << 20) {
+      throw new IllegalArgumentException("expected a size of 8m or more");
+    }
+    return bytes;
+  }
+
+  private static boolean parseFlag(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on", "1" -> true;
+      case "false", "no", "off", "0" -> false;
+      default -> throw new IllegalArgumentException("expected true or false");
+    };
+  }
+
+  private static String unknown(String key, String value) {
+    String typed = key.substring(0, Math.min(key.length(), 100)).toLowerCase(Locale.ROOT);
+    List<String> known = DEFAULTS.keySet().stream().sorted().toList();
+    String nearest =
+        known.stream().min(Comparator.comparingInt(each -> distance(typed, each))).orElseThrow();
+    return "Ignoring the unknown setting %s, set to %s. Did you mean %s? The settings are %s."
+        .formatted(
+            quote(key),
+            SECRET.matcher(key).find() ? "a hidden value" : quote(value),
+            nearest,
+            String.join(", ", known));
+  }
+
+  /** Edit distance. */
+  private static int distance(String a, String b) {
+    int[] row = new int[b.length() + 1];
+    for (int j = 0; j < row.length; j++) {
+      row[j] = j;
+    }
+    for (int i = 1; i <= a.length(); i++) {
+      int diagonal = row[0];
+      row[0] = i;
+      for (int j = 1; j < row.length; j++) {
+        int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[b.length()];
+  }
+
+  /** Keeps a user's text on one short line of the log, without any password in a URI. */
+  private static String quote(String text) {
+    String shown = text.replaceAll("://[^/@\\s]{1,300}@", "://***@").replaceAll("\\p{Cntrl}", " ");
+    return '"' + (shown.length() > 200 ? shown.substring(0, 200) + "..." : shown) + '"';
+  }
+}

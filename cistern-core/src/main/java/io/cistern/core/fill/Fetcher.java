@@ -1,0 +1,70 @@
+package io.cistern.core.fill;
+
+import io.cistern.core.Counter;
+import io.cistern.core.Counters;
+import io.cistern.core.Origin;
+import io.cistern.core.store.Deadline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/** One reader as its fills know it: its way to the origin, and what it has yet to see on disk. */
+public final class Fetcher {
+  private final Origin origin;
+  private final FetchQueue queue;
+  private final Counters counters;
+  private final Set<Fill> unwritten = ConcurrentHashMap.newKeySet();
+  private final LongAdder hitBytes = new LongAdder();
+  private final LongAdder missBytes = new LongAdder();
+
+  public Fetcher(Origin origin, FetchQueue queue, Counters counters) {
+    this.origin = origin;
+    this.queue = queue;
+    this.counters = counters;
+  }
+
+  public long hitBytes() {
+    return hitBytes.sum();
+  }
+
+  public long missBytes() {
+    return missBytes.sum();
+  }
+
+  /** Waits, up to the deadline, until all that this reader has read is on disk. */
+  public void awaitWrites() {
+    List<CompletableFuture<Boolean>> writes = new ArrayList<>();
+    unwritten.forEach(fill -> writes.addAll(fill.flush()));
+    if (!writes.isEmpty()) {
+      Deadline.await(writes);
+    }
+  }
+
+  Origin origin() {
+    return origin;
+  }
+
+  FetchQueue queue() {
+    return queue;
+  }
+
+  Counters counters() {
+    return counters;
+  }
+
+  void countHit(int bytes) {
+    hitBytes.add(bytes);
+    counters.add(Counter.HIT_BYTES, bytes);
+  }
+
+  void countMiss(Fill fill, int bytes) {
+    missBytes.add(bytes);
+    counters.add(Counter.MISS_BYTES, bytes);
+    if (!fill.settled().isDone() && unwritten.add(fill)) {
+      CompletableFuture<?> unused = fill.settled().thenRun(() -> unwritten.remove(fill));
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.cistern.core.fill;
+
+import io.cistern.core.ObjectVersion;
+import io.cistern.core.store.Deadline;
+import io.cistern.core.store.StoredObject;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** An object that is being read in this process, with the fills that have yet to reach the disk. */
+public final class OpenObject {
+  private static final long IMPATIENT_NANOS = 10 * Deadline.NANOS;
+
+  private final ObjectVersion version;
+  private final StoredObject stored;
+  private final FillMemory memory;
+  private final int pageBytes;
+  private final AtomicInteger users = new AtomicInteger(1);
+
+  /** By start, and disjoint. Guarded by this, which may be held while taking a fill's monitor. */
+  private final NavigableMap<Long, Fill> fills = new TreeMap<>();
+
+  private volatile long patientFromNanos = System.nanoTime();
+
+  OpenObject(ObjectVersion version, StoredObject stored, FillMemory memory, int pageBytes) {
+    this.version = version;
+    this.stored = stored;
+    this.memory = memory;
+    this.pageBytes = pageBytes;
+  }
+
+  public long length() {
+    return version.length();
+  }
+
+  public StoredObject stored() {
+    return stored;
+  }
+
+  /** Returns false if its last user has gone. */
+  public boolean retain() {
+    return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  public void release() {
+    if (users.decrementAndGet() == 0) {
+      stored.closeFiles();
+    }
+  }
+
+  FillMemory memory() {
+    return memory;
+  }
+
+  int pageBytes() {
+    return pageBytes;
+  }
+
+  long pageStart(long position) {
+    return position / pageBytes * pageBytes;
+  }
+
+  /** The first edge of a page at or after this position, or else the object's end. */
+  long pageEnd(long position) {
+    return Math.min(length(), pageStart(Math.min(length(), position) + pageBytes - 1));
+  }
+
+  /** The fill that is bringing this position, now watched by the caller; or null. */
+  synchronized @Nullable Fill join(long position) {
+    Map.Entry<Long, Fill> before = fills.floorEntry(position);
+    if (before == null || before.getValue().end() <= position) {
+      return null;
+    }
+    if (before.getValue().watch()) {
+      return before.getValue();
+    }
+    fills.remove(before.getKey());
+    return null;
+  }
+
+  synchronized long nextFillStart(long position) {
+    Long next = fills.higherKey(position);
+    return next == null ? Long.MAX_VALUE : next;
+  }
+
+  /** Lets other readers join the fill. Returns false if one of theirs already overlaps it. */
+  synchronized boolean share(Fill fill) {
+    Map.Entry<Long, Fill> before = fills.lowerEntry(fill.end());
+    if (before != null && before.getValue().end() > fill.start()) {
+      return false;
+    }
+    fills.put(fill.start(), fill);
+    return true;
+  }
+
+  synchronized void unshare(Fill fill) {
+    fills.remove(fill.start(), fill);
+  }
+
+  /** A stopped process holds many claims. Having waited out one, wait for none for a while. */
+  void losePatience() {
+    patientFromNanos = System.nanoTime() + IMPATIENT_NANOS;
+  }
+
+  boolean isPatient() {
+    return System.nanoTime() - patientFromNanos >= 0;
+  }
+}

@@ -1,0 +1,41 @@
+package io.cistern.core.fill;
+
+import io.cistern.core.ObjectVersion;
+import io.cistern.core.store.Store;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/** Brings a process's readers of one object together, to share its files and its fills. */
+public final class OpenObjects {
+  private final Store store;
+  private final FillMemory memory;
+  private final int pageBytes;
+
+  /** Weak, so that a stream that is never closed leaks nothing. */
+  private final Map<ObjectVersion, WeakReference<OpenObject>> open = new WeakHashMap<>();
+
+  public OpenObjects(Store store, long memoryBytes, int pageBytes) {
+    this.store = store;
+    this.memory = new FillMemory(memoryBytes);
+    this.pageBytes = pageBytes;
+  }
+
+  /** The caller must {@linkplain OpenObject#release release} it. */
+  public synchronized OpenObject open(ObjectVersion version) {
+    WeakReference<OpenObject> known = open.get(version);
+    OpenObject object = known == null ? null : known.get();
+    if (object == null || !object.retain()) {
+      object = new OpenObject(version, store.object(version, true), memory, pageBytes);
+      // The map must hold the very instance of the key that the new object keeps alive.
+      open.remove(version);
+      open.put(version, new WeakReference<>(object));
+    }
+    return object;
+  }
+
+  /** An object that shares nothing and keeps nothing. */
+  public OpenObject openUnstored(ObjectVersion version) {
+    return new OpenObject(version, store.object(version, false), memory, pageBytes);
+  }
+}

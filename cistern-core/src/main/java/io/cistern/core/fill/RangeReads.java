@@ -1,0 +1,145 @@
+package io.cistern.core.fill;
+
+import static io.cistern.core.store.StoredObject.CHUNK;
+
+import io.cistern.core.ObjectReader.Range;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.IntConsumer;
+
+/** One vectored read: its misses are merged and fetched side by side, and delivered in order. */
+public final class RangeReads {
+  private static final long REQUEST_BYTES = 2 << 20;
+  private static final long WINDOW_BYTES = 64 << 20;
+
+  /** A request costs money, and so few bytes cost no time. */
+  private static final long BRIDGED_BYTES = 16 << 10;
+
+  private record Span(long from, long to) {}
+
+  private final OpenObject object;
+  private final Fetcher fetcher;
+  private final List<Range> ranges;
+  private final IntConsumer delivered;
+  private final Plan plan;
+  private final List<Span> spans = new ArrayList<>();
+  private final CompletableFuture<Void> result = new CompletableFuture<>();
+  private volatile boolean stopped;
+  private int nextSpan;
+  private long plannedTo;
+  private long plannedBytes;
+  private long copiedBytes;
+
+  /** The ranges must be sorted, disjoint and within the object. */
+  public RangeReads(OpenObject object, Fetcher fetcher, List<Range> ranges, IntConsumer delivered) {
+    this.object = object;
+    this.fetcher = fetcher;
+    this.ranges = ranges;
+    this.delivered = delivered;
+    this.plan = new Plan(object, fetcher);
+    ranges.stream().filter(range -> range.into().hasRemaining()).forEach(this::addSpan);
+  }
+
+  /** Hits alone are read before this returns. */
+  public CompletableFuture<Void> start() {
+    object.retain();
+    planAhead();
+    if (plan.isEmpty() && nextSpan == spans.size()) {
+      run();
+    } else {
+      try {
+        fetcher.queue().executor().execute(this::run);
+      } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+        run();
+      }
+    }
+    return result;
+  }
+
+  public void stop() {
+    stopped = true;
+  }
+
+  private void run() {
+    Throwable failure = null;
+    try {
+      for (int i = 0; i < ranges.size(); i++) {
+        copy(ranges.get(i));
+        delivered.accept(i);
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      failure = e;
+    }
+    plan.releaseAll();
+    object.release();
+    if (failure == null) {
+      result.complete(null);
+    } else {
+      result.completeExceptionally(failure);
+    }
+  }
+
+  private void copy(Range range) throws IOException {
+    for (long at = range.position(); range.into().hasRemaining(); ) {
+      if (stopped) {
+        throw new InterruptedIOException("The stream was closed or unbuffered");
+      }
+      plan.releaseTo(at);
+      int wanted = range.into().remaining();
+      int count = plan.covers(at) ? 0 : plan.readHit(at, range.into(), wanted);
+      if (count == 0 && !plan.covers(at)) {
+        replanFrom(at);
+      }
+      planAhead();
+      count = count > 0 ? count : plan.read(at, range.into(), wanted, wanted);
+      at += count;
+      copiedBytes += count;
+    }
+  }
+
+  /** The bytes were evicted after the plan found them, or memory was short. */
+  private void replanFrom(long position) {
+    nextSpan = Math.min(nextSpan, spans.size() - 1);
+    while (spans.get(nextSpan).from() > position) {
+      nextSpan--;
+    }
+    plannedTo = position / CHUNK * CHUNK;
+    plannedBytes = copiedBytes;
+  }
+
+  private void planAhead() {
+    // Counts the disk's bytes too, so that a huge warm read does not open all its files at once.
+    while (nextSpan < spans.size() && plannedBytes - copiedBytes < WINDOW_BYTES) {
+      Span span = spans.get(nextSpan);
+      long from = Math.max(plannedTo, span.from());
+      long to = Math.min(span.to(), from + 4 * REQUEST_BYTES);
+      plannedTo = plan.cover(from, to, to, REQUEST_BYTES);
+      if (plannedTo < to) {
+        return;
+      }
+      plannedBytes += Math.max(0, to - from);
+      if (plannedTo >= span.to()) {
+        nextSpan++;
+      }
+    }
+  }
+
+  /** A range smaller than a page gets its page. A larger one is exact enough by itself. */
+  private void addSpan(Range range) {
+    long end = range.position() + range.into().remaining();
+    boolean small = range.into().remaining() < object.pageBytes();
+    long from = small ? object.pageStart(range.position()) : range.position() / CHUNK * CHUNK;
+    long to =
+        small ? object.pageEnd(end) : Math.min(object.length(), (end + CHUNK - 1) / CHUNK * CHUNK);
+    while (!spans.isEmpty() && from <= spans.get(spans.size() - 1).to() + BRIDGED_BYTES) {
+      Span last = spans.remove(spans.size() - 1);
+      from = Math.min(from, last.from());
+      to = Math.max(to, last.to());
+    }
+    spans.add(new Span(from, to));
+  }
+}

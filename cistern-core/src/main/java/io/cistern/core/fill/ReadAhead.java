@@ -1,0 +1,167 @@
+package io.cistern.core.fill;
+
+import io.cistern.core.ReadHint;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Serves one reader's reads, and keeps fetches going ahead of them. Only a miss starts it off, so a
+ * reader that hits sends nothing to the origin, and takes no lock.
+ */
+public final class ReadAhead {
+  private static final long SMALL_REQUEST = 1 << 20;
+  private static final long LARGE_REQUEST = 4 << 20;
+
+  /** The furthest that the fetches for one large read run ahead of its copying. */
+  private static final long NEEDED_WINDOW = 48 << 20;
+
+  /** An object of up to this many pages is fetched whole. */
+  private static final int SMALL_OBJECT_PAGES = 4;
+
+  private final OpenObject object;
+  private final Fetcher fetcher;
+  private final AccessPattern pattern;
+  private final ReentrantLock guard = new ReentrantLock();
+  private volatile boolean active;
+  private volatile boolean stopping;
+
+  // Guarded by guard.
+  private final Plan plan;
+  private int plannedRun;
+  private long plannedFrom;
+  private long plannedTo;
+  private boolean missed;
+
+  public ReadAhead(OpenObject object, Fetcher fetcher, ReadHint hint) {
+    this.object = object;
+    this.fetcher = fetcher;
+    this.pattern = new AccessPattern(hint);
+    this.plan = new Plan(object, fetcher);
+  }
+
+  /** Copies {@code needed} bytes, and as many more up to {@code most} as are at hand. */
+  public int read(long position, ByteBuffer into, int needed, int most) throws IOException {
+    pattern.begin(position);
+    int done = 0;
+    if (!active) {
+      for (int count = 1; done < needed && count > 0; done += count) {
+        count = object.stored().read(position + done, into, most - done, true);
+      }
+      fetcher.countHit(done);
+    }
+    if (done < needed) {
+      done += readPlanned(position + done, into, needed - done, most - done);
+    }
+    pattern.end(position + done);
+    return done;
+  }
+
+  /** Notes that the reader is a columnar one. */
+  public void turnRandom() {
+    pattern.turnRandom();
+  }
+
+  /** Cancels the guesses: at once, or when the read that is under way ends. */
+  public void stop() {
+    stopping = true;
+    if (guard.tryLock()) {
+      try {
+        stopping = false;
+        plan.releaseAll();
+        missed = false;
+        active = false;
+      } finally {
+        guard.unlock();
+      }
+    }
+  }
+
+  private int readPlanned(long position, ByteBuffer into, int needed, int most) throws IOException {
+    if (!guard.tryLock()) {
+      // Positioned reads from several threads run side by side, and only the first guesses.
+      ReadAhead aside =
+          new ReadAhead(object, fetcher, new ReadHint(ReadHint.Order.RANDOM, Long.MAX_VALUE));
+      try {
+        return aside.readPlanned(position, into, needed, most);
+      } finally {
+        aside.stop();
+      }
+    }
+    boolean failed = true;
+    try {
+      noticeJump(position);
+      long end = position + needed;
+      int done = 0;
+      while (done < needed) {
+        long at = position + done;
+        boolean covered = plan.covers(at);
+        int count = covered ? 0 : plan.readHit(at, into, most - done);
+        if (count == 0 && (!covered || !missed)) {
+          noticeMiss(at, end);
+        } else {
+          plannedTo = Math.max(plannedTo, object.pageStart(at));
+        }
+        if (missed) {
+          extend(position, at, end);
+        }
+        done += count > 0 ? count : plan.read(at, into, needed - done, most - done);
+        plan.releaseTo(position + done);
+      }
+      active = !plan.isEmpty() || (missed && plannedTo < object.length());
+      failed = false;
+      return done;
+    } finally {
+      guard.unlock();
+      // After an error, the next read asks the origin afresh.
+      if (stopping || failed) {
+        stop();
+      }
+    }
+  }
+
+  private void noticeJump(long position) {
+    if (plannedRun != pattern.run()) {
+      plannedRun = pattern.run();
+      missed = false;
+      if (position < plannedFrom || position >= plannedTo) {
+        plan.releaseAll();
+      }
+    }
+    plan.releaseTo(position);
+  }
+
+  private void noticeMiss(long at, long end) {
+    missed = true;
+    plannedFrom = object.pageStart(at);
+    long page = object.pageBytes();
+    if (object.length() <= SMALL_OBJECT_PAGES * page) {
+      plannedFrom = 0;
+    } else if (object.length() - end < page) {
+      // A footer's length comes last and is read first. One request brings the footer too.
+      plannedFrom = Math.min(plannedFrom, object.pageStart(object.length() - page));
+    }
+    plannedTo = plannedFrom;
+  }
+
+  private void extend(long position, long at, long end) {
+    long neededTo = object.pageEnd(Math.min(end, at + NEEDED_WINDOW));
+    long window = neededTo < end ? 0 : pattern.window(position, end);
+    long wantedTo =
+        Math.max(neededTo, Math.min(end + window, window > 0 ? pattern.horizon(end) : 0));
+    if (object.length() - wantedTo < object.pageBytes()
+        || object.length() <= SMALL_OBJECT_PAGES * (long) object.pageBytes()) {
+      wantedTo = object.length();
+    }
+    if (plannedTo >= Math.min(wantedTo, object.length())) {
+      return;
+    }
+    long request = Math.max(SMALL_REQUEST, Math.min(LARGE_REQUEST, (wantedTo - at) / 8));
+    if (plannedTo > neededTo || neededTo < end) {
+      // Top up by whole requests, not by each read's few bytes.
+      long whole = plannedTo + (window > 0 ? Math.min(request, window) : request);
+      wantedTo = Math.max(wantedTo, Math.min(whole, window > 0 ? pattern.horizon(end) : end));
+    }
+    plannedTo = plan.cover(plannedTo, object.pageEnd(wantedTo), end, request);
+  }
+}

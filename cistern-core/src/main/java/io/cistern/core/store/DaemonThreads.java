@@ -1,0 +1,24 @@
+package io.cistern.core.store;
+
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Threads fit for someone else's JVM: they never block its exit, and end when idle. */
+public final class DaemonThreads {
+  private DaemonThreads() {}
+
+  public static ThreadPoolExecutor pool(
+      String name, int core, int most, BlockingQueue<Runnable> queue) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(core, most, 1, TimeUnit.SECONDS, queue, task -> create(name, task));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
+  static Thread create(String name, Runnable task) {
+    Thread thread = new Thread(null, task, "cistern-" + name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,29 @@
+package io.cistern.core.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** How long anyone waits on a disk or on another reader without progress. */
+public final class Deadline {
+  public static final long NANOS = Duration.ofSeconds(2).toNanos();
+
+  private Deadline() {}
+
+  /** Returns whether all the work finished in time. An interrupt ends the wait and stays set. */
+  public static boolean await(List<? extends CompletableFuture<?>> work) {
+    try {
+      CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new))
+          .get(NANOS, TimeUnit.NANOSECONDS);
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    } catch (ExecutionException | TimeoutException e) {
+      return false;
+    }
+  }
+}

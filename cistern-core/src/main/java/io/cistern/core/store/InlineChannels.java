@@ -1,0 +1,65 @@
+package io.cistern.core.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Channels that threads can share. One interrupt closes a {@code FileChannel} for all its readers;
+ * an asynchronous one that runs on the calling thread ignores interrupts, at the same cost. Nothing
+ * is mapped, since a fault in a truncated mapping can kill the user's JVM.
+ */
+final class InlineChannels {
+  private static final CallingThread CALLING_THREAD = new CallingThread();
+
+  private InlineChannels() {}
+
+  static AsynchronousFileChannel open(Path file, OpenOption mode) throws IOException {
+    return AsynchronousFileChannel.open(file, Set.of(mode, NOFOLLOW_LINKS), CALLING_THREAD);
+  }
+
+  static void close(AsynchronousFileChannel channel) {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      // Nothing was written through it, so nothing is lost.
+    }
+  }
+
+  private static final class CallingThread extends AbstractExecutorService {
+    @Override
+    public void execute(Runnable task) {
+      task.run();
+    }
+
+    @Override
+    public void shutdown() {}
+
+    @Override
+    public List<Runnable> shutdownNow() {
+      return List.of();
+    }
+
+    @Override
+    public boolean isShutdown() {
+      return false;
+    }
+
+    @Override
+    public boolean isTerminated() {
+      return false;
+    }
+
+    @Override
+    public boolean awaitTermination(long timeout, TimeUnit unit) {
+      return false;
+    }
+  }
+}

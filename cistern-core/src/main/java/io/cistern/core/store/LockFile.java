@@ -1,0 +1,115 @@
+package io.cistern.core.store;
+
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Byte-range locks on one empty file, by which processes avoid doing the same work. They are only
+ * hints: the system drops them when any descriptor of the file closes, and a holder may be stopped.
+ */
+final class LockFile {
+  static final long COUNTERS = 0;
+  static final long FIRST_SWEEP = 1;
+  static final long FIRST_FILL = 1L << 32;
+
+  private final VolumeFolder folder;
+  private final Path file;
+  private final ReentrantLock guard = new ReentrantLock();
+  private final AtomicInteger held = new AtomicInteger();
+  private @Nullable AsynchronousFileChannel channel;
+  private @Nullable Object inode;
+
+  LockFile(VolumeFolder folder) {
+    this.folder = folder;
+    this.file = folder.root().resolve("locks");
+  }
+
+  /** Returns null if another holds part of the range. Where locks do not work, all may go ahead. */
+  @Nullable Claim tryLock(long position, long size) {
+    guard.lock();
+    try {
+      FileLock lock = current().tryLock(position, size, false);
+      if (lock == null) {
+        return null;
+      }
+      held.incrementAndGet();
+      return () -> release(lock);
+    } catch (OverlappingFileLockException heldInThisJvm) {
+      return null;
+    } catch (IOException | UnsupportedOperationException e) {
+      return Claim.NONE;
+    } finally {
+      guard.unlock();
+    }
+  }
+
+  /** Waits a while for one byte's lock, and then goes ahead without it. */
+  Claim lock(long position, Duration patience) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (true) {
+      Claim claim = tryLock(position, 1);
+      if (claim != null || System.nanoTime() - deadline > 0) {
+        return Objects.requireNonNullElse(claim, Claim.NONE);
+      }
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  void closeIfUnused() {
+    if (guard.tryLock()) {
+      try {
+        if (held.get() == 0) {
+          close();
+        }
+      } finally {
+        guard.unlock();
+      }
+    }
+  }
+
+  /** Follows the name: after someone empties the folder, all must meet at the new file. */
+  private AsynchronousFileChannel current() throws IOException {
+    if (!file.toFile().exists()) {
+      folder.makeFile(file);
+    }
+    Object named = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+    AsynchronousFileChannel open = channel;
+    if (open == null || !Objects.equals(named, inode)) {
+      close();
+      open = InlineChannels.open(file, WRITE);
+      channel = open;
+      inode = named;
+    }
+    return open;
+  }
+
+  private void release(FileLock lock) {
+    try {
+      lock.release();
+    } catch (IOException e) {
+      // It went with its channel.
+    } finally {
+      held.decrementAndGet();
+    }
+  }
+
+  private void close() {
+    if (channel != null) {
+      InlineChannels.close(channel);
+      channel = null;
+    }
+  }
+}

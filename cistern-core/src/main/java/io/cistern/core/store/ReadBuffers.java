@@ -1,0 +1,71 @@
+package io.cistern.core.store;
+
+import static io.cistern.core.store.SegmentFormat.CHUNK;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** A pool of direct buffers, made as they are needed. Nobody waits for one. */
+final class ReadBuffers {
+  /** Small enough to stay in a core's cache between the read, the check and the copy. */
+  private static final int BYTES = (128 << 10) + CHUNK;
+
+  private static final int SPARE_BYTES = 4 * CHUNK;
+
+  /** Keeps each slot's flag on a cache line of its own. */
+  private static final int STRIDE = 32;
+
+  private final int slots;
+  private final AtomicIntegerArray taken;
+  private final AtomicReferenceArray<@Nullable ReadBuffer> buffers;
+
+  ReadBuffers(long memoryBytes) {
+    slots = (int) Long.highestOneBit(Math.max(1, Math.min(64, memoryBytes / (BYTES + CHUNK))));
+    taken = new AtomicIntegerArray(slots * STRIDE);
+    buffers = new AtomicReferenceArray<>(slots);
+  }
+
+  ReadBuffer take() {
+    // A thread comes back to the same buffer, which its core may still hold.
+    int first = (int) Thread.currentThread().getId();
+    for (int probe = 0; probe < slots; probe++) {
+      int slot = (first + probe) & (slots - 1);
+      if (taken.compareAndSet(slot * STRIDE, 0, 1)) {
+        ReadBuffer buffer = buffers.get(slot);
+        return buffer != null ? buffer : allocate(slot);
+      }
+    }
+    return new ReadBuffer(ByteBuffer.allocate(SPARE_BYTES), -1);
+  }
+
+  void give(ReadBuffer buffer) {
+    buffer.volume = null;
+    if (buffer.slot >= 0) {
+      taken.setRelease(buffer.slot * STRIDE, 0);
+    }
+  }
+
+  int slots() {
+    return slots;
+  }
+
+  /** The buffer in this slot, if a thread is using it. */
+  @Nullable ReadBuffer inUse(int slot) {
+    return taken.get(slot * STRIDE) == 0 ? null : buffers.get(slot);
+  }
+
+  private ReadBuffer allocate(int slot) {
+    ByteBuffer bytes;
+    try {
+      // The kernel copies far faster to an aligned address.
+      bytes = ByteBuffer.allocateDirect(BYTES + CHUNK).alignedSlice(CHUNK).slice(0, BYTES);
+    } catch (OutOfMemoryError noDirectMemory) {
+      bytes = ByteBuffer.allocate(SPARE_BYTES);
+    }
+    ReadBuffer buffer = new ReadBuffer(bytes, slot);
+    buffers.set(slot, buffer);
+    return buffer;
+  }
+}

@@ -1,0 +1,142 @@
+package io.cistern.core.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cistern.core.ObjectVersion;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+
+/**
+ * The name and layout of one segment's file, as docs/format.md specifies them: a header, a tag for
+ * each chunk, then the data. Any change needs a new format version.
+ */
+final class SegmentFormat {
+  static final int CHUNK = 4 << 10;
+  static final int SEGMENT = 4 << 20;
+  static final int LEAVES = 1024;
+
+  /** The header and the tags always end within this many bytes. */
+  static final int HEAD_BYTES = 2 * CHUNK;
+
+  /** What a file costs beyond its chunks: its head, its inode, and its share of a folder. */
+  static final int FILE_CHARGE = 16 << 10;
+
+  static final int FILLED_AT = 8;
+  static final int HIT_AT = 16;
+  static final int KEY_AT = 24;
+  static final int NAME_HASH_AT = 40;
+  static final int LENGTH_AT = 48;
+  static final int INDEX_AT = 56;
+  static final int NAMES_AT = 64;
+  static final int HEADER_LENGTH_AT = 6;
+  static final int MAGIC = 0x4353544E; // "CSTN"
+  static final short VERSION = 1;
+  static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{32}-\\d{1,13}\\.seg");
+
+  private static final int LONGEST_NAME = 960;
+
+  private final ObjectKey key;
+  private final long index;
+  private final byte[] header;
+  private final int dataBytes;
+  private final int dataAt;
+
+  SegmentFormat(ObjectKey key, long index) {
+    this.key = key;
+    this.index = index;
+    this.header = encodeHeader(key, index);
+    this.dataBytes = (int) Math.min(SEGMENT, key.version().length() - index * SEGMENT);
+    int tagsEnd = header.length + chunks() * Integer.BYTES;
+    // A small object shares one disk block with its header.
+    this.dataAt = tagsEnd + dataBytes <= CHUNK ? tagsEnd : chunksIn(tagsEnd) * CHUNK;
+  }
+
+  static int chunksIn(int bytes) {
+    return (bytes + CHUNK - 1) / CHUNK;
+  }
+
+  static String fileName(long high, long low, long index) {
+    HexFormat hex = HexFormat.of();
+    return hex.toHexDigits(high) + hex.toHexDigits(low) + "-" + index + ".seg";
+  }
+
+  String fileName() {
+    return fileName(key.high(), key.low(), index);
+  }
+
+  /** Picks the volume and the leaf folder. It is the same for every version of an object. */
+  long placement() {
+    return ObjectKey.mix(key.nameHash(), index);
+  }
+
+  int leaf() {
+    return (int) (placement() >>> 54);
+  }
+
+  long index() {
+    return index;
+  }
+
+  int dataBytes() {
+    return dataBytes;
+  }
+
+  int chunks() {
+    return chunksIn(dataBytes);
+  }
+
+  int tagAt(int chunk) {
+    return header.length + chunk * Integer.BYTES;
+  }
+
+  int chunkAt(int chunk) {
+    return dataAt + chunk * CHUNK;
+  }
+
+  ByteBuffer newHeader(long nowMillis) {
+    return ByteBuffer.wrap(header.clone()).putLong(FILLED_AT, nowMillis);
+  }
+
+  /** Whether these first bytes of a file, up to their limit, are this segment's header. */
+  boolean isHeader(ByteBuffer head) {
+    ByteBuffer own = ByteBuffer.wrap(header);
+    int identity = header.length - KEY_AT;
+    return head.limit() >= header.length
+        && head.getLong(0) == own.getLong(0)
+        && head.slice(KEY_AT, identity).equals(own.slice(KEY_AT, identity));
+  }
+
+  /**
+   * The tag of a chunk, whose bytes are those that remain in {@code data}; it consumes them. The
+   * salt makes bytes of another object or position fail. Zero is kept to mean "absent".
+   */
+  int tag(int chunk, ByteBuffer data, CRC32C crc) {
+    crc.reset();
+    crc.update(data);
+    int tag = (int) (crc.getValue() ^ ObjectKey.mix(key.low(), index * (SEGMENT / CHUNK) + chunk));
+    return tag == 0 ? 1 : tag;
+  }
+
+  private static byte[] encodeHeader(ObjectKey key, long index) {
+    ObjectVersion version = key.version();
+    String[] names = {version.store(), version.bucket(), version.path(), version.version()};
+    byte[][] encoded = new byte[names.length][];
+    int length = NAMES_AT;
+    for (int i = 0; i < names.length; i++) {
+      byte[] whole = names[i].getBytes(UTF_8);
+      encoded[i] = Arrays.copyOf(whole, Math.min(whole.length, LONGEST_NAME));
+      length += Short.BYTES + encoded[i].length;
+    }
+    ByteBuffer header = ByteBuffer.allocate((length + 3) & ~3);
+    header.putInt(MAGIC).putShort(VERSION).putShort((short) header.capacity());
+    header.position(KEY_AT).putLong(key.high()).putLong(key.low()).putLong(key.nameHash());
+    header.putLong(version.length()).putLong(index);
+    for (byte[] name : encoded) {
+      header.putShort((short) name.length).put(name);
+    }
+    return header.array();
+  }
+}

@@ -1,0 +1,17 @@
+package io.cistern.core.store;
+
+import io.cistern.core.Counters;
+import io.cistern.core.Log;
+import java.time.Clock;
+
+/**
+ * What every part of a store reports to, and tells the time by.
+ *
+ * @param ttlMillis zero if bytes never expire
+ */
+record StoreContext(Counters counters, Log log, Clock clock, long ttlMillis) {
+  /** Segments that were first filled before this time have expired. */
+  long expiredBeforeMillis() {
+    return ttlMillis == 0 ? Long.MIN_VALUE : clock.millis() - ttlMillis;
+  }
+}

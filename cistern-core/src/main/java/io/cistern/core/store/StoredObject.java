@@ -1,0 +1,251 @@
+package io.cistern.core.store;
+
+import static io.cistern.core.store.SegmentFormat.SEGMENT;
+
+import io.cistern.core.Counter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the disks hold of one version of an object. No method throws for a fault of the cache: it is
+ * counted, and the bytes count as absent. Safe for many threads.
+ */
+public final class StoredObject {
+  /** Bytes are verified, kept and found missing in whole chunks of this size. */
+  public static final int CHUNK = SegmentFormat.CHUNK;
+
+  private final Store store;
+  private final StoreContext context;
+  private final ObjectKey key;
+  private final boolean kept;
+  private final OpenSegments.Table open;
+
+  /** Segments with bad bytes under a tag. Opening one checks it whole, until it has been mended. */
+  private final Set<Long> suspects = ConcurrentHashMap.newKeySet();
+
+  StoredObject(Store store, ObjectKey key, boolean kept) {
+    this.store = store;
+    this.context = store.context();
+    this.key = key;
+    this.kept = kept;
+    this.open = store.openSegments().new Table(key.version().length() / SEGMENT);
+  }
+
+  /** False for an object whose bytes must stay off the disk. */
+  public boolean isKept() {
+    return kept;
+  }
+
+  /**
+   * Copies up to {@code most} verified bytes, and returns how many: 0 if the first is absent.
+   *
+   * @param isHit false for bytes that were fetched on this reader's behalf, which earn no
+   *     protection from eviction
+   */
+  public int read(long position, ByteBuffer into, int most, boolean isHit) {
+    if (!kept) {
+      return 0;
+    }
+    long index = position / SEGMENT;
+    int offset = (int) (position % SEGMENT);
+    ReadBuffer buffer = store.takeBuffer();
+    try {
+      // A second try finds what is sound in a damaged file, or the successor of an evicted one.
+      for (int attempt = 0; attempt < 2; attempt++) {
+        Segment segment = pin(index, offset / CHUNK, buffer);
+        if (segment == null) {
+          return 0;
+        }
+        try {
+          int count = segment.has(offset / CHUNK) ? read(segment, offset, into, most, buffer) : -1;
+          if (count > 0 && isHit) {
+            segment.noteHit(count, store.ticks());
+          }
+          if (count != 0) {
+            return Math.max(0, count);
+          }
+        } finally {
+          segment.unpin();
+        }
+      }
+      return 0;
+    } finally {
+      store.giveBuffer(buffer);
+    }
+  }
+
+  /** Which chunks of a range are absent now. Bit 0 stands for the chunk that holds {@code from}. */
+  public BitSet missing(long from, long to) {
+    long first = from / CHUNK;
+    long end = (to + CHUNK - 1) / CHUNK;
+    int perSegment = SEGMENT / CHUNK;
+    BitSet missing = new BitSet();
+    missing.set(0, (int) (end - first));
+    for (long at = first; kept && at < end; at = (at / perSegment + 1) * perSegment) {
+      long index = at / perSegment;
+      int start = (int) (at % perSegment);
+      int stop = (int) Math.min(perSegment, end - index * perSegment);
+      Segment segment = open.get(index);
+      int absent = start;
+      while (segment != null && absent < stop && segment.has(absent)) {
+        absent++;
+      }
+      if (absent < stop || segment == null || !isUsable(segment)) {
+        segment = look(index, Math.min(absent, stop - 1));
+      }
+      for (int chunk = start; segment != null && chunk < stop; chunk++) {
+        missing.set((int) (at - first) + chunk - start, !segment.has(chunk));
+      }
+    }
+    return missing;
+  }
+
+  /**
+   * Queues bytes for the disks. They must start at a chunk's edge and end at one or at the object's
+   * end, and stay unchanged.
+   */
+  public List<PendingWrite> write(long position, List<ByteBuffer> data) {
+    List<PendingWrite> writes = new ArrayList<>();
+    long end = position + data.stream().mapToLong(ByteBuffer::remaining).sum();
+    for (long at = position; kept && at < end; at = (at / SEGMENT + 1) * SEGMENT) {
+      SegmentFormat segment = new SegmentFormat(key, at / SEGMENT);
+      int offset = (int) (at % SEGMENT);
+      PendingWrite write =
+          new PendingWrite(
+              segment, offset / CHUNK, take(data, SEGMENT - offset), context.counters());
+      writes.add(write);
+      Volume volume = store.writableFor(segment.placement());
+      if (volume == null) {
+        write.drop();
+      } else {
+        volume.writer().write(write);
+      }
+    }
+    return writes;
+  }
+
+  /** Tells other processes that this one is fetching a range. Null if one of them already is. */
+  public @Nullable Claim claim(long from, long to) {
+    Volume volume = kept ? store.writableFor(key.nameHash()) : null;
+    if (volume == null) {
+      return Claim.NONE;
+    }
+    long first = LockFile.FIRST_FILL + (key.high() >>> 2) + from / CHUNK;
+    return volume.locks().tryLock(first, (to + CHUNK - 1) / CHUNK - from / CHUNK);
+  }
+
+  /** Frees its descriptors. Later reads open what they need. */
+  public void closeFiles() {
+    open.clear();
+  }
+
+  private int read(Segment segment, int offset, ByteBuffer into, int most, ReadBuffer buffer) {
+    try {
+      buffer.watch(segment.volume());
+      int count = segment.read(offset, into, most, buffer);
+      if (count > 0) {
+        return count;
+      }
+      if (!segment.wasEvicted() && suspects.add(segment.index())) {
+        context.counters().increment(Counter.DAMAGED_SEGMENTS);
+      }
+    } catch (IOException e) {
+      segment.volume().readFailed(e);
+    }
+    open.remove(segment);
+    return 0;
+  }
+
+  private boolean isUsable(Segment segment) {
+    return segment.volume().isReadable()
+        && segment.filledAtMillis() >= context.expiredBeforeMillis();
+  }
+
+  private @Nullable Segment pin(long index, int chunk, ReadBuffer buffer) {
+    Segment segment = open.get(index);
+    return segment != null && segment.has(chunk) && isUsable(segment) && segment.pin()
+        ? segment
+        : reopen(index, chunk, buffer);
+  }
+
+  /** The segment as it is on disk now, for its tags alone. */
+  private @Nullable Segment look(long index, int chunk) {
+    ReadBuffer buffer = store.takeBuffer();
+    try {
+      Segment segment = reopen(index, chunk, buffer);
+      if (segment != null) {
+        segment.unpin();
+      }
+      return segment;
+    } finally {
+      store.giveBuffer(buffer);
+    }
+  }
+
+  /**
+   * Opens and pins the segment, preferring a file that has the chunk. Every volume is tried, since
+   * it may have been written while its own was away, or before that one was added.
+   */
+  private @Nullable Segment reopen(long index, int chunk, ReadBuffer buffer) {
+    SegmentFormat format = new SegmentFormat(key, index);
+    Segment best = null;
+    for (Volume volume : store.ranked(format.placement())) {
+      Segment found = openOn(volume, format, buffer);
+      if (found != null && (best == null || found.has(chunk))) {
+        if (best != null) {
+          best.retire();
+        }
+        best = found;
+        if (found.has(chunk)) {
+          break;
+        }
+      } else if (found != null) {
+        found.retire();
+      }
+    }
+    if (best != null && best.pin()) {
+      open.put(best);
+    }
+    return best;
+  }
+
+  private @Nullable Segment openOn(Volume volume, SegmentFormat format, ReadBuffer buffer) {
+    buffer.watch(volume);
+    volume.checkIfDue();
+    Segment segment = null;
+    try {
+      segment = volume.isReadable() ? Segment.open(volume, format, buffer, context) : null;
+      if (segment != null && suspects.contains(format.index()) && !segment.forgetDamage(buffer)) {
+        suspects.remove(format.index());
+      }
+      return segment;
+    } catch (IOException | RuntimeException e) {
+      volume.readFailed(e);
+      if (segment != null) {
+        segment.retire();
+      }
+      return null;
+    }
+  }
+
+  /** Takes up to {@code most} bytes off the front of {@code data}. */
+  private static List<ByteBuffer> take(List<ByteBuffer> data, int most) {
+    List<ByteBuffer> taken = new ArrayList<>();
+    int left = most;
+    for (ByteBuffer piece : data) {
+      int bytes = Math.min(left, piece.remaining());
+      if (bytes > 0) {
+        taken.add(piece.slice(piece.position(), bytes));
+        piece.position(piece.position() + bytes);
+        left -= bytes;
+      }
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,133 @@
+package io.cistern.core.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.READ;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * How full a shard is, as its tally file tells: what the last sweep measured, plus one appended
+ * byte for each 4 KiB charged since. Appends need no lock and survive any kill, and a stale sweep
+ * can only make the tally too high. A missing or damaged one reads as full, so it is measured.
+ *
+ * @param measuredBytes the shard's charge after the last sweep
+ * @param measuredAtLength the file's length when that sweep began
+ * @param shareBytes the whole volume's share of the capacity, for {@code cistern status}
+ * @param turnoverBytes what has been filled since the last turnover
+ * @param turnoverMillis when the last five budgets' worth of fills were complete, newest first
+ */
+record Tally(
+    long length,
+    long measuredBytes,
+    long measuredAtLength,
+    long sweptAtMillis,
+    long shareBytes,
+    long turnoverBytes,
+    List<Long> turnoverMillis) {
+
+  static final int UNIT = SegmentFormat.CHUNK;
+  static final long UNMEASURED = Long.MAX_VALUE / 2;
+
+  private static final int TURNOVERS = 5;
+  private static final int MAGIC_AND_VERSION = 0x544C5901; // "TLY", 1
+  private static final int HEADER = 8 + 8 * (5 + TURNOVERS);
+  private static final Tally UNKNOWN =
+      new Tally(0, UNMEASURED, 0, 0, 0, 0, Collections.nCopies(TURNOVERS, 0L));
+
+  static Tally read(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
+      ByteBuffer header = ByteBuffer.allocate(HEADER);
+      channel.read(header, 0);
+      long length = channel.size();
+      if (header.getInt(0) != MAGIC_AND_VERSION || header.getInt(4) != checksum(header)) {
+        return UNKNOWN;
+      }
+      List<Long> turnovers = new ArrayList<>();
+      for (int i = 0; i < TURNOVERS; i++) {
+        turnovers.add(header.getLong(48 + 8 * i));
+      }
+      header.position(8);
+      Tally tally =
+          new Tally(
+              length,
+              header.getLong(),
+              header.getLong(),
+              header.getLong(),
+              header.getLong(),
+              header.getLong(),
+              turnovers);
+      return tally.measuredAtLength > length ? UNKNOWN : tally;
+    } catch (NoSuchFileException e) {
+      return UNKNOWN;
+    }
+  }
+
+  static void charge(Path file, long bytes) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, APPEND, NOFOLLOW_LINKS)) {
+      ByteBuffer marks = ByteBuffer.allocate((int) ((bytes + UNIT - 1) / UNIT));
+      while (marks.hasRemaining()) {
+        channel.write(marks);
+      }
+    }
+  }
+
+  long usedBytes() {
+    return measuredBytes + chargedBytes();
+  }
+
+  /** Four to five budgets have been filled since this time. */
+  long lapsedBeforeMillis() {
+    return turnoverMillis.get(TURNOVERS - 1);
+  }
+
+  /** Whether the next sweep should start a new file, since this one is unsound or has grown. */
+  boolean wornOut(long budgetBytes) {
+    return length == 0 || length > HEADER + 4 * (budgetBytes / UNIT);
+  }
+
+  /** The tally of a new file: not yet measured, but with this one's history. */
+  Tally renewed() {
+    return new Tally(
+        HEADER, UNMEASURED, HEADER, 0, shareBytes, turnoverBytes + chargedBytes(), turnoverMillis);
+  }
+
+  /** The tally after a sweep that began when this one was read. */
+  Tally swept(long remainingBytes, long budgetBytes, long volumeShareBytes, long nowMillis) {
+    long filled = turnoverBytes + chargedBytes();
+    List<Long> turnovers = new ArrayList<>(turnoverMillis);
+    if (filled >= budgetBytes) {
+      filled %= budgetBytes;
+      turnovers.add(0, nowMillis);
+      turnovers.remove(TURNOVERS);
+    }
+    return new Tally(
+        length, remainingBytes, length, nowMillis, volumeShareBytes, filled, turnovers);
+  }
+
+  ByteBuffer header() {
+    ByteBuffer header = ByteBuffer.allocate(HEADER).putInt(MAGIC_AND_VERSION).putInt(0);
+    header.putLong(measuredBytes).putLong(measuredAtLength).putLong(sweptAtMillis);
+    header.putLong(shareBytes).putLong(turnoverBytes);
+    turnoverMillis.forEach(header::putLong);
+    return header.putInt(4, checksum(header)).flip();
+  }
+
+  private long chargedBytes() {
+    return (length - measuredAtLength) * UNIT;
+  }
+
+  private static int checksum(ByteBuffer header) {
+    CRC32C crc = new CRC32C();
+    crc.update(header.duplicate().limit(HEADER).position(8));
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,156 @@
+package io.cistern.core.store;
+
+import io.cistern.core.Counter;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One cache folder and its health. Every failure of a disk ends here, where it is counted, told
+ * once, and steers work away until the folder is tried again.
+ */
+final class Volume {
+  private static final long RECHECK_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long WRITE_PAUSE_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final long QUIET_NANOS = Duration.ofMinutes(1).toNanos();
+
+  private final int number;
+  private final VolumeFolder folder;
+  private final DiskShares shares;
+  private final StoreContext context;
+  private final LockFile locks;
+  private final VolumeWriter writer;
+  private final long seed;
+  private final AtomicLong checkDueNanos = new AtomicLong(System.nanoTime());
+  private volatile boolean trusted;
+  private volatile boolean readsStalled;
+  private volatile boolean writesStalled;
+  private volatile long writesResumeNanos = System.nanoTime();
+  private volatile boolean warned;
+  private long quietUntilNanos = System.nanoTime();
+
+  Volume(int number, VolumeFolder folder, DiskShares shares, StoreContext context) {
+    this.number = number;
+    this.folder = folder;
+    this.shares = shares;
+    this.context = context;
+    this.locks = new LockFile(folder);
+    this.writer = new VolumeWriter(this, context);
+    this.seed = ObjectKey.mix(folder.dir().toString().hashCode(), 0);
+  }
+
+  VolumeFolder folder() {
+    return folder;
+  }
+
+  LockFile locks() {
+    return locks;
+  }
+
+  VolumeWriter writer() {
+    return writer;
+  }
+
+  long shareBytes() {
+    return shares.shareBytes(number);
+  }
+
+  /** Weighted rendezvous hashing: a segment belongs on the volume with the highest score. */
+  double score(long placement) {
+    double uniform = ((ObjectKey.mix(seed ^ placement, 0) >>> 11) + 0.5) / (1L << 53);
+    return shareBytes() / -Math.log(uniform);
+  }
+
+  boolean isReadable() {
+    return trusted && !readsStalled;
+  }
+
+  boolean isWritable() {
+    return isReadable() && !writesStalled && System.nanoTime() - writesResumeNanos >= 0;
+  }
+
+  /** Checks the folder if a second has passed: it may have been removed, replaced or repaired. */
+  void checkIfDue() {
+    long due = checkDueNanos.get();
+    long now = System.nanoTime();
+    if (!readsStalled && now - due >= 0 && checkDueNanos.compareAndSet(due, now + RECHECK_NANOS)) {
+      check();
+    }
+  }
+
+  /** Returns whether the folder can be used. */
+  boolean check() {
+    try {
+      folder.prepare();
+      shares.measure(number, folder.root());
+      trusted = true;
+    } catch (IOException | RuntimeException e) {
+      trusted = false;
+      warn("cannot be used (" + describe(e) + ")");
+    }
+    return trusted;
+  }
+
+  void readFailed(Exception cause) {
+    context.counters().increment(Counter.READ_ERRORS);
+    warn("failed a read (" + describe(cause) + ")");
+  }
+
+  void writeFailed(Throwable cause) {
+    pauseWrites(Counter.WRITE_ERRORS, "cannot be written (" + describe(cause) + ")");
+  }
+
+  void outOfSpace() {
+    pauseWrites(Counter.DISK_FULL, "is on a disk that is nearly full");
+  }
+
+  void wrote() {
+    warned = false;
+  }
+
+  /** The watchdog's verdict. A disk that takes no writes may still serve hits. */
+  void setStalled(boolean reads, boolean writes) {
+    boolean began = (reads || writes) && !readsStalled && !writesStalled;
+    readsStalled = reads;
+    writesStalled = writes;
+    if (began) {
+      context.counters().increment(Counter.STALLS);
+      warn("has stopped answering");
+    }
+    if (writes) {
+      writer.dropQueued();
+    }
+  }
+
+  /** Many of the JDK's file exceptions give their cause only by their type. */
+  static String describe(Throwable e) {
+    boolean told =
+        e instanceof IOException && !(e instanceof FileSystemException f && f.getReason() == null);
+    return told
+        ? String.valueOf(e.getMessage())
+        : e.getClass().getSimpleName() + ": " + e.getMessage();
+  }
+
+  private void pauseWrites(Counter cause, String problem) {
+    writesResumeNanos = System.nanoTime() + WRITE_PAUSE_NANOS;
+    context.counters().increment(cause);
+    warn(problem);
+  }
+
+  /** One warning for an outage, and at most one a minute for a disk that comes and goes. */
+  private void warn(String problem) {
+    synchronized (this) {
+      if (warned || System.nanoTime() - quietUntilNanos < 0) {
+        return;
+      }
+      warned = true;
+      quietUntilNanos = System.nanoTime() + QUIET_NANOS;
+    }
+    context
+        .log()
+        .warn(
+            "Cistern's folder %s %s. Reads go to the origin until it recovers."
+                .formatted(folder.dir(), problem));
+  }
+}

@@ -1,0 +1,196 @@
+package io.cistern.core.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Cistern's own sub-folder of one configured dir: where things are, and who may see them. */
+final class VolumeFolder {
+  private final Path dir;
+  private final Path root;
+  private final boolean groupShared;
+  private final boolean isDefault;
+  private volatile @Nullable LocalUser user;
+
+  VolumeFolder(Path dir, boolean groupShared) {
+    this.dir = dir;
+    this.root = dir.resolve(groupShared ? "cistern-v1-shared" : "cistern-v1");
+    this.groupShared = groupShared;
+    this.isDefault = dir.equals(Settings.defaultDir());
+  }
+
+  Path dir() {
+    return dir;
+  }
+
+  Path root() {
+    return root;
+  }
+
+  Path leaf(int leaf) {
+    HexFormat hex = HexFormat.of();
+    return root.resolve(
+        "segments/"
+            + hex.toHexDigits((byte) (leaf / 32))
+            + "/"
+            + hex.toHexDigits((byte) (leaf % 32)));
+  }
+
+  Path segment(SegmentFormat segment) {
+    return leaf(segment.leaf()).resolve(segment.fileName());
+  }
+
+  /** Makes the folder if it is missing, and checks that its bytes can be trusted. */
+  void prepare() throws IOException {
+    if (!Files.exists(root, NOFOLLOW_LINKS)) {
+      if (!Files.isDirectory(dir)) {
+        Files.createDirectories(dir);
+      }
+      checkDefaultDir();
+      makeFolder(root);
+    }
+    if (check() != folderMode() && !groupShared) {
+      Files.setAttribute(root, "unix:mode", folderMode());
+    }
+  }
+
+  /** Refuses a folder in which a stranger could read or plant bytes. Returns its mode. */
+  int check() throws IOException {
+    checkDefaultDir();
+    Map<String, Object> unix =
+        Files.readAttributes(root, "unix:uid,gid,mode,isDirectory", NOFOLLOW_LINKS);
+    int mode = (int) unix.getOrDefault("mode", 0) & 07777;
+    if (!unix.getOrDefault("isDirectory", false).equals(true)) {
+      throw new IOException(root + " is not a folder");
+    }
+    boolean own = unix.getOrDefault("uid", -1).equals(user().id());
+    if (!groupShared && !own) {
+      throw new IOException(
+          root
+              + " belongs to another user; give each user a folder, or set "
+              + Settings.GROUP_SHARED);
+    }
+    boolean member = user().groups().contains((Integer) unix.getOrDefault("gid", -1));
+    if (groupShared && (!(own || member) || (mode & 07) != 0)) {
+      throw new IOException(root + " must belong to one of this user's groups, with mode 2770");
+    }
+    return mode;
+  }
+
+  /** Makes a folder below the root, with its parents. It never makes the root. */
+  void makeFolders(Path folder) throws IOException {
+    if (!folder.equals(root) && !Files.isDirectory(folder)) {
+      makeFolders(folder.resolve("..").normalize());
+      makeFolder(folder);
+    }
+  }
+
+  /** Makes an empty file, unless another process just has. */
+  void makeFile(Path file) throws IOException {
+    try {
+      create(file).close();
+    } catch (FileAlreadyExistsException e) {
+      // It serves as well as our own.
+    }
+  }
+
+  /** Replaces a small file, so that readers see the old content or the new. */
+  void replace(Path file, ByteBuffer content) throws IOException {
+    Path draft = file.resolveSibling(file.getFileName() + ".new");
+    Files.deleteIfExists(draft);
+    try (FileChannel channel = create(draft)) {
+      writeFully(channel, content, 0);
+    }
+    Files.move(draft, file, ATOMIC_MOVE);
+  }
+
+  /** Unlinks a segment and then empties it, or its open readers would keep the space. */
+  static void remove(Path file) throws IOException {
+    if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+      return;
+    }
+    try (FileChannel channel = FileChannel.open(file, WRITE, NOFOLLOW_LINKS)) {
+      Files.delete(file);
+      channel.truncate(0);
+    } catch (NoSuchFileException e) {
+      // Another sweep took it.
+    } catch (IOException e) {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  static void writeFully(FileChannel channel, ByteBuffer bytes, long position) throws IOException {
+    for (long at = position; bytes.hasRemaining(); ) {
+      at += channel.write(bytes, at);
+    }
+  }
+
+  private FileChannel create(Path file) throws IOException {
+    FileChannel channel =
+        FileChannel.open(
+            file,
+            Set.of(CREATE_NEW, WRITE),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    try {
+      if (groupShared) {
+        Files.setAttribute(file, "unix:mode", 0660);
+      }
+      return channel;
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  private void makeFolder(Path folder) throws IOException {
+    try {
+      Files.createDirectory(
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      if (groupShared) {
+        Object group = Files.getAttribute(folder.resolve(".."), "unix:gid");
+        if (user().groups().contains((Integer) group)) {
+          Files.setAttribute(folder, "unix:gid", group);
+        }
+        Files.setAttribute(folder, "unix:mode", folderMode());
+      }
+    } catch (FileAlreadyExistsException e) {
+      // Another process made it, and the root is checked before any use.
+    }
+  }
+
+  /** Anyone can make the default dir first, and its owner could then swap our sub-folder. */
+  private void checkDefaultDir() throws IOException {
+    if (isDefault && !Files.getAttribute(dir, "unix:uid", NOFOLLOW_LINKS).equals(user().id())) {
+      throw new IOException(dir + " belongs to another user; set " + Settings.DIRS);
+    }
+  }
+
+  private int folderMode() {
+    return groupShared ? 02770 : 0700;
+  }
+
+  private LocalUser user() throws IOException {
+    LocalUser known = user;
+    if (known == null) {
+      known = LocalUser.current();
+      user = known;
+    }
+    return known;
+  }
+}

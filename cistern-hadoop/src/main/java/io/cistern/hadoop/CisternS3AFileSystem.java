@@ -1,0 +1,205 @@
+package io.cistern.hadoop;
+
+import static org.apache.hadoop.util.functional.FutureIO.awaitFuture;
+
+import io.cistern.core.Counter;
+import io.cistern.core.ReadHint;
+import io.cistern.core.Settings;
+import io.cistern.hadoop.S3AReads.Found;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.s3a.S3AFileStatus;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.apache.hadoop.fs.s3a.Tristate;
+import org.apache.hadoop.fs.s3a.api.RequestFactory;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.util.LambdaUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * S3A with its reads cached on the node. Set it as {@code fs.s3a.impl} or {@code fs.s3.impl}.
+ *
+ * <p>It is a subclass, not a wrapper, because committers and engines test for S3A's class. Writes,
+ * listings and everything else are S3A's own.
+ */
+public class CisternS3AFileSystem extends S3AFileSystem {
+  private final Configuration exactRanges = new Configuration(false);
+  private RememberedHeads remembered = new RememberedHeads(Duration.ZERO);
+  private ReadHint.Order usualOrder = ReadHint.Order.UNKNOWN;
+
+  /** Null while S3A starts up. */
+  private volatile @Nullable S3AReads reads;
+
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IllegalArgumentException if a {@code fs.cistern.*} setting cannot be parsed
+   */
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    Settings settings = HadoopSettings.parse(conf);
+    remembered = new RememberedHeads(settings.metadataTtl());
+    exactRanges.set(OpenOptions.S3A_POLICY, "random");
+    super.initialize(name, withClassicStreams(conf, name.getHost()));
+    usualOrder = OpenOptions.order(getConf().get(OpenOptions.S3A_POLICY, ""), usualOrder);
+    reads = new S3AReads(this, settings, remembered);
+  }
+
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    Path path = qualify(file);
+    S3AReads cached = readsOf(path);
+    if (cached == null) {
+      return super.open(path, bufferSize);
+    }
+    Found found = cached.find(path);
+    ReadHint hint = new ReadHint(usualOrder, Long.MAX_VALUE);
+    FSDataInputStream in = cached.open(found, null, hint, UserGroupInformation.getCurrentUser());
+    return in != null ? in : super.open(path, bufferSize);
+  }
+
+  @Override
+  public CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path file, OpenFileParameters parameters) throws IOException {
+    Path path = qualify(file);
+    S3AReads cached = readsOf(path);
+    FileStatus given = parameters.getStatus();
+    boolean wrongStatus =
+        given != null && (given.isDirectory() || !given.getPath().getName().equals(path.getName()));
+    if (cached == null || wrongStatus) {
+      return super.openFileWithOptions(path, parameters);
+    }
+    if (!OpenOptions.areOnlyHints(parameters)) {
+      CompletableFuture<FSDataInputStream> in = super.openFileWithOptions(path, parameters);
+      cached.cache().count(Counter.BYPASS_OPTIONS);
+      return in;
+    }
+    ReadHint hint = OpenOptions.hint(parameters.getOptions(), usualOrder);
+    UserGroupInformation caller = UserGroupInformation.getCurrentUser();
+    Found known = cached.recall(path, given);
+    CompletableFuture<FSDataInputStream> result = new CompletableFuture<>();
+    PrivilegedExceptionAction<FSDataInputStream> open =
+        () -> {
+          Found found = known != null ? known : new Found(cached.ask(path), false);
+          FSDataInputStream in = cached.open(found, given, hint, caller);
+          return in != null ? in : awaitFuture(super.openFileWithOptions(path, parameters));
+        };
+    if (known != null) {
+      return LambdaUtils.eval(result, open::run);
+    }
+    cached
+        .cache()
+        .executor()
+        .execute(
+            () -> {
+              CompletableFuture<?> unused = LambdaUtils.eval(result, () -> caller.doAs(open));
+            });
+    return result;
+  }
+
+  /** Makes S3A's own probes, a HEAD and then a listing, but keeps the HEAD's whole answer. */
+  @Override
+  @SuppressWarnings("deprecation") // isDirectory is the one public way to list without a HEAD.
+  public FileStatus getFileStatus(Path file) throws IOException {
+    Path path = qualify(file);
+    S3AReads cached = readsOf(path);
+    if (cached == null || !cached.asksDirectly()) {
+      return super.getFileStatus(path);
+    }
+    try {
+      return cached.statusOf(cached.find(path).head());
+    } catch (FileNotFoundException e) {
+      if (super.isDirectory(path)) {
+        return new S3AFileStatus(Tristate.FALSE, path, getUsername());
+      }
+      throw e;
+    }
+  }
+
+  /** S3A's statistics, and this process's Cistern counters as {@code cistern_<counter>}. */
+  @Override
+  public @Nullable IOStatistics getIOStatistics() {
+    IOStatistics own = super.getIOStatistics();
+    S3AReads cached = reads;
+    if (own == null || cached == null) {
+      return own;
+    }
+    return new LiveStatistics(
+        own,
+        () -> {
+          Map<String, Long> counts = new TreeMap<>();
+          cached
+              .cache()
+              .counters()
+              .snapshot()
+              .forEach((counter, count) -> counts.put("cistern_" + counter.key(), count));
+          return counts;
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    S3AReads cached = reads;
+    try {
+      if (cached != null) {
+        cached.close();
+      }
+    } finally {
+      super.close();
+    }
+  }
+
+  @Override
+  protected RequestFactory createRequestFactory() {
+    return OwnWrites.watch(super.createRequestFactory(), remembered::writing);
+  }
+
+  FileStatus uncachedStatus(Path path) throws IOException {
+    return super.getFileStatus(path);
+  }
+
+  /** S3A's own stream, pinned to the status, and asking for no more than each read needs. */
+  FSDataInputStream uncachedRanges(S3AFileStatus status) throws IOException {
+    OpenFileParameters parameters =
+        new OpenFileParameters()
+            .withMandatoryKeys(Set.of())
+            .withOptions(exactRanges)
+            .withStatus(status);
+    return awaitFuture(super.openFileWithOptions(status.getPath(), parameters));
+  }
+
+  Statistics readStatistics() {
+    return statistics;
+  }
+
+  /** Null for what is S3A's alone: the root, a committer's pending files, and all once closed. */
+  private @Nullable S3AReads readsOf(Path path) {
+    S3AReads cached = reads;
+    return cached == null || cached.isClosed() || path.isRoot() || isMagicCommitPath(path)
+        ? null
+        : cached;
+  }
+
+  /** S3A's other streams prefetch on their own, and would fetch far more than each fill asks. */
+  private static Configuration withClassicStreams(Configuration conf, @Nullable String bucket) {
+    Configuration copy = new Configuration(conf);
+    for (String prefix : new String[] {"fs.s3a.", "fs.s3a.bucket." + bucket + "."}) {
+      copy.set(prefix + "input.stream.type", "classic");
+      copy.unset(prefix + "prefetch.enabled");
+    }
+    return copy;
+  }
+}

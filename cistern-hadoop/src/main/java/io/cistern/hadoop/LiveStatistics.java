@@ -1,0 +1,44 @@
+package io.cistern.hadoop;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsLogging;
+import org.apache.hadoop.fs.statistics.MeanStatistic;
+
+/** Another source's statistics with more counters, all read afresh at each call. */
+record LiveStatistics(IOStatistics base, Supplier<Map<String, Long>> more) implements IOStatistics {
+  @Override
+  public Map<String, Long> counters() {
+    Map<String, Long> counters = new TreeMap<>();
+    base.counters().forEach(counters::put);
+    counters.putAll(more.get());
+    return counters;
+  }
+
+  @Override
+  public Map<String, Long> gauges() {
+    return base.gauges();
+  }
+
+  @Override
+  public Map<String, Long> minimums() {
+    return base.minimums();
+  }
+
+  @Override
+  public Map<String, Long> maximums() {
+    return base.maximums();
+  }
+
+  @Override
+  public Map<String, MeanStatistic> meanStatistics() {
+    return base.meanStatistics();
+  }
+
+  @Override
+  public String toString() {
+    return IOStatisticsLogging.ioStatisticsToString(this);
+  }
+}

@@ -1,0 +1,69 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.ReadHint;
+import io.cistern.core.ReadHint.Order;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+
+/** Reads the options of {@code openFile}. The keys are spelt out: Hadoop 3.3.4 lacks the names. */
+final class OpenOptions {
+  static final String S3A_POLICY = "fs.s3a.experimental.input.fadvise";
+
+  private static final String POLICY = "fs.option.openfile.read.policy";
+  private static final String SPLIT_END = "fs.option.openfile.split.end";
+
+  /** A caller's length is among these: it may be short, so it is never believed. */
+  private static final Set<String> HINTS =
+      Set.of(
+          POLICY,
+          S3A_POLICY,
+          SPLIT_END,
+          "fs.option.openfile.split.start",
+          "fs.option.openfile.length",
+          "fs.option.openfile.buffer.size",
+          "fs.s3a.readahead.range");
+
+  private OpenOptions() {}
+
+  /** False if an option changes which bytes are read, or is one that only the store can judge. */
+  static boolean areOnlyHints(OpenFileParameters parameters) {
+    return HINTS.containsAll(parameters.getMandatoryKeys())
+        && parameters.getOptions().get("fs.s3a.select.sql") == null;
+  }
+
+  static ReadHint hint(Configuration options, Order usual) {
+    String policies = options.get(POLICY, options.get(S3A_POLICY, ""));
+    return new ReadHint(order(policies, usual), splitEnd(options.getTrimmed(SPLIT_END, "")));
+  }
+
+  /** The first policy of the list that has a meaning here. */
+  static Order order(String policies, Order otherwise) {
+    for (String policy : policies.split(",", -1)) {
+      switch (policy.strip().toLowerCase(Locale.ROOT)) {
+        case "random", "vector", "columnar", "parquet", "orc", "hbase" -> {
+          return Order.RANDOM;
+        }
+        case "sequential", "whole-file", "avro", "csv", "json" -> {
+          return Order.SEQUENTIAL;
+        }
+        case "adaptive", "normal" -> {
+          return Order.UNKNOWN;
+        }
+        default -> {}
+      }
+    }
+    return otherwise;
+  }
+
+  private static long splitEnd(String text) {
+    try {
+      // Some Hadoop releases pass a long through the builder's overload for floats.
+      long end = text.isEmpty() ? -1 : (long) Double.parseDouble(text);
+      return end < 0 ? Long.MAX_VALUE : end;
+    } catch (NumberFormatException e) {
+      return Long.MAX_VALUE;
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.s3a.api.RequestFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees which keys S3A is about to change. Streams, builders, renames, bulk deletes and committers
+ * all get their requests from one factory, so watching it leaves each of them S3A's own.
+ */
+record OwnWrites(RequestFactory factory, Consumer<String> writing) implements InvocationHandler {
+  private static final Pattern CHANGE =
+      Pattern.compile(
+          "new(PutObject|CompleteMultipartUpload|CopyObject|DeleteObject|BulkDelete).*");
+
+  static RequestFactory watch(RequestFactory factory, Consumer<String> writing) {
+    return (RequestFactory)
+        Proxy.newProxyInstance(
+            RequestFactory.class.getClassLoader(),
+            new Class<?>[] {RequestFactory.class},
+            new OwnWrites(factory, writing));
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
+      throws IOException, NoSuchMethodException {
+    Object[] arguments = given == null ? new Object[0] : given;
+    if (CHANGE.matcher(method.getName()).matches()) {
+      Object target = arguments[method.getName().startsWith("newCopy") ? 1 : 0];
+      for (Object each : target instanceof List<?> many ? many : List.of(target)) {
+        writing.accept(each instanceof String key ? key : keyOf(each));
+      }
+    }
+    return HeadRequests.call(method, factory, arguments);
+  }
+
+  /** An entry of a bulk delete, from either AWS SDK. */
+  private static String keyOf(Object entry) throws IOException, NoSuchMethodException {
+    String getter = entry.getClass().getSimpleName().equals("KeyVersion") ? "getKey" : "key";
+    return String.valueOf(HeadRequests.call(entry.getClass().getMethod(getter), entry));
+  }
+}

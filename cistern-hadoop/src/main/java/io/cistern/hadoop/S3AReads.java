@@ -1,0 +1,212 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Cache;
+import io.cistern.core.Counter;
+import io.cistern.core.ObjectReader;
+import io.cistern.core.ObjectVersion;
+import io.cistern.core.ReadHint;
+import io.cistern.core.Settings;
+import io.cistern.hadoop.Head.Protection;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.s3a.RemoteFileChangedException;
+import org.apache.hadoop.fs.s3a.S3AFileStatus;
+import org.apache.hadoop.fs.s3a.S3ALocatedFileStatus;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, for one file system, which version an open reads and whether its caller may. No byte
+ * leaves the cache on any other word than the store's answer to this file system.
+ */
+final class S3AReads {
+  /** How long a status from a HEAD still counts when it is handed back to {@code openFile}. */
+  private static final long JUST_RETURNED_NANOS = Duration.ofSeconds(5).toNanos();
+
+  private static final long KMS_PROOF_NANOS = Duration.ofMinutes(1).toNanos();
+
+  /** A version, and whether it comes from memory and so may be out of date. */
+  record Found(Head head, boolean remembered) {}
+
+  private final CisternS3AFileSystem fs;
+  private final Cache cache;
+  private final Settings settings;
+  private final RememberedHeads remembered;
+  private final HeadRequests requests;
+  private final String store;
+  private final Map<String, Long> kmsProvenAtNanos =
+      Collections.synchronizedMap(new RecentMap<>(256));
+  private volatile boolean closed;
+
+  S3AReads(CisternS3AFileSystem fs, Settings settings, RememberedHeads remembered) {
+    this.fs = fs;
+    this.settings = settings;
+    this.remembered = remembered;
+    this.requests = new HeadRequests(fs);
+    this.store = S3Stores.nameOf(fs.getConf());
+    int connections = fs.getConf().getInt("fs.s3a.connection.maximum", 96);
+    this.cache = Cache.open(settings, connections, HadoopSettings.LOG);
+  }
+
+  Cache cache() {
+    return cache;
+  }
+
+  /** Whether a HEAD that finds nothing has cost no more than S3A's first probe would. */
+  boolean asksDirectly() {
+    return requests.isDirect();
+  }
+
+  /** The object's version if no request is needed to know it. */
+  @Nullable Found recall(Path path, @Nullable FileStatus given) {
+    String key = fs.pathToKey(path);
+    Head known = remembered.recall(key);
+    if (known != null && !contradicts(given, known)) {
+      cache.count(Counter.METADATA_HITS);
+      return new Found(known, true);
+    }
+    Head handedBack = given instanceof Head.Status own ? own.headFrom(this) : null;
+    return handedBack != null
+            && known == null
+            && handedBack.path().equals(path)
+            && handedBack.ageNanos() < JUST_RETURNED_NANOS
+            && !remembered.isOvertaken(key, handedBack)
+        ? new Found(handedBack, false)
+        : null;
+  }
+
+  Found find(Path path) throws IOException {
+    Found known = recall(path, null);
+    return known != null ? known : new Found(ask(path), false);
+  }
+
+  /** Asks the store. */
+  Head ask(Path path) throws IOException {
+    cache.count(Counter.METADATA_REQUESTS);
+    try {
+      Head head = requests.send(path);
+      remembered.remember(fs.pathToKey(path), head);
+      return head;
+    } catch (IOException e) {
+      forget(path);
+      if (e instanceof FileNotFoundException) {
+        throw new FileNotFoundException("No such file or directory: " + path);
+      }
+      throw e;
+    }
+  }
+
+  void forget(Path path) {
+    remembered.forget(fs.pathToKey(path));
+  }
+
+  S3AFileStatus statusOf(Head head) {
+    return new Head.Status(head, fs.getDefaultBlockSize(head.path()), fs.getUsername(), this);
+  }
+
+  /** Returns null, having counted why, if only S3A's own stream can give what was asked for. */
+  @Nullable FSDataInputStream open(
+      Found found, @Nullable FileStatus given, ReadHint hint, UserGroupInformation caller)
+      throws IOException {
+    Head head = found.head();
+    if (Head.bare(head.etag()).isEmpty() || contradicts(given, head)) {
+      cache.count(contradicts(given, head) ? Counter.BYPASS_OLD_STATUS : Counter.BYPASS_NO_VERSION);
+      return null;
+    }
+    CachedInputStream.Reopener reopener =
+        failure -> {
+          if (!(failure instanceof RemoteFileChangedException)) {
+            throw failure;
+          }
+          Head current = ask(head.path());
+          // A caller who holds the old length would look for things in the wrong places.
+          if (Head.bare(current.etag()).isEmpty()
+              || (given != null && given.getLen() != current.length())) {
+            throw failure;
+          }
+          return reader(current, hint, caller);
+        };
+    ObjectReader reader;
+    try {
+      reader = reader(head, hint, caller);
+    } catch (IOException e) {
+      if (!found.remembered()) {
+        throw e;
+      }
+      reader = reopener.reopenAfter(e);
+    }
+    return new FSDataInputStream(
+        new CachedInputStream(
+            head.path(), reader, found.remembered() ? reopener : null, fs.readStatistics()));
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  void close() {
+    closed = true;
+    cache.close();
+  }
+
+  private ObjectReader reader(Head head, ReadHint hint, UserGroupInformation caller)
+      throws IOException {
+    S3AOrigin origin = new S3AOrigin(fs, this, head, caller);
+    // Where the user distrusts ETags enough to turn change detection off, the time counts too.
+    String tag =
+        Head.bare(head.etag())
+            + (origin.pinsVersion() ? "" : "@" + head.modifiedMillis())
+            + (head.protection() == Protection.CLIENT_SIDE ? " decrypted" : "");
+    ObjectVersion version =
+        new ObjectVersion(store, fs.getBucket(), fs.pathToKey(head.path()), tag, head.length());
+    boolean keyIsTheClients =
+        head.protection() == Protection.CUSTOMER_KEY || head.protection() == Protection.CLIENT_SIDE;
+    if (keyIsTheClients && !settings.cacheEncrypted()) {
+      return cache.readUncached(version, origin, hint, Counter.BYPASS_ENCRYPTED);
+    }
+    if (head.protection() == Protection.KMS || head.protection() == Protection.CLIENT_SIDE) {
+      proveDecryption(head, origin);
+    }
+    return cache.read(version, origin, hint);
+  }
+
+  /** A HEAD succeeds without the right to decrypt, so read one byte. */
+  private void proveDecryption(Head head, S3AOrigin origin) throws IOException {
+    long now = System.nanoTime();
+    Long provenAt = kmsProvenAtNanos.get(head.kmsKey());
+    long lasts = Math.max(KMS_PROOF_NANOS, settings.metadataTtl().toNanos());
+    if (head.length() == 0 || (provenAt != null && now - provenAt < lasts)) {
+      return;
+    }
+    cache.count(Counter.ORIGIN_REQUESTS);
+    origin.fetch(
+        0,
+        1,
+        bytes -> {
+          if (bytes.read() < 0) {
+            throw new EOFException("The store sent no first byte of " + head.path());
+          }
+        });
+    if (!head.kmsKey().isEmpty()) {
+      kmsProvenAtNanos.put(head.kmsKey(), now);
+    }
+  }
+
+  /** Whether the caller's status names another version. One with no ETag names none. */
+  private static boolean contradicts(@Nullable FileStatus given, Head head) {
+    String etag = null;
+    if (given instanceof S3AFileStatus status) {
+      etag = status.getEtag();
+    } else if (given instanceof S3ALocatedFileStatus status) {
+      etag = status.getEtag();
+    }
+    return !Head.bare(etag).isEmpty() && !Head.bare(etag).equals(Head.bare(head.etag()));
+  }
+}

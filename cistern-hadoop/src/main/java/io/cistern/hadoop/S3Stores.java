@@ -1,0 +1,30 @@
+package io.cistern.hadoop;
+
+import java.util.Locale;
+import org.apache.hadoop.conf.Configuration;
+
+/** Names the store behind an endpoint, so that a bucket's name means one bucket. */
+final class S3Stores {
+  private S3Stores() {}
+
+  static String nameOf(Configuration conf) {
+    String endpoint = conf.getTrimmed("fs.s3a.endpoint", "");
+    String region = conf.getTrimmed("fs.s3a.endpoint.region", "");
+    // The scheme, a default port, a user and a last slash are all ways to type the same endpoint.
+    String host =
+        endpoint
+            .toLowerCase(Locale.ROOT)
+            .replaceFirst("^https?://", "")
+            .replaceFirst("^[^/]*@", "")
+            .replaceFirst("/+$", "")
+            .replaceFirst(":(80|443)$", "");
+    if (!host.isEmpty() && !host.matches("[^/]*\\.amazonaws\\.com(\\.cn)?")) {
+      return "s3:" + host;
+    }
+    // Bucket names are unique across all the regions of one of AWS's partitions.
+    if (host.endsWith(".cn") || region.startsWith("cn-")) {
+      return "s3:aws-cn";
+    }
+    return host.contains("us-gov-") || region.startsWith("us-gov-") ? "s3:aws-us-gov" : "s3:aws";
+  }
+}

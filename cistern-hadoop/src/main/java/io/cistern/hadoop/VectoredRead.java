@@ -1,0 +1,116 @@
+package io.cistern.hadoop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cistern.core.ObjectReader;
+import io.cistern.core.ObjectReader.Range;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.apache.hadoop.fs.FileRange;
+import org.apache.hadoop.util.functional.FutureIO;
+
+/** One call of {@code readVectored}. Kept apart, since Hadoop 3.3.4 has no {@link FileRange}. */
+final class VectoredRead {
+  private final List<FileRange> sorted;
+  private final List<ByteBuffer> buffers = new ArrayList<>();
+  private final List<CompletableFuture<ByteBuffer>> results = new ArrayList<>();
+  private final Consumer<ByteBuffer> release;
+
+  /** Checks the ranges as S3A does, and takes their buffers on the caller's thread. */
+  VectoredRead(
+      List<? extends FileRange> ranges,
+      IntFunction<ByteBuffer> allocate,
+      Consumer<ByteBuffer> release,
+      long fileLength)
+      throws EOFException {
+    requireNonNull(allocate, "allocate");
+    this.release = requireNonNull(release, "release");
+    sorted = new ArrayList<>(List.copyOf(ranges));
+    sorted.sort(Comparator.comparingLong(FileRange::getOffset));
+    check(fileLength);
+    for (FileRange range : sorted) {
+      buffers.add(allocate.apply(range.getLength()));
+      CompletableFuture<ByteBuffer> result = new CompletableFuture<>();
+      results.add(result);
+      range.setData(result);
+    }
+  }
+
+  long bytes() {
+    return sorted.stream().mapToLong(FileRange::getLength).sum();
+  }
+
+  void start(ObjectReader reader) throws IOException {
+    failOn(read(reader));
+  }
+
+  /** Throws, with no range yet completed, if the first cannot be read; it may then be retried. */
+  int startAndAwaitFirst(ObjectReader reader) throws IOException {
+    check(reader.length());
+    CompletableFuture<Void> all = read(reader);
+    // Not interruptible: the buffers must not be released while they are still being filled.
+    if (!results.isEmpty()) {
+      CompletableFuture.anyOf(results.get(0), all).exceptionally(failure -> all).join();
+      if (!results.get(0).isDone()) {
+        FutureIO.awaitFuture(all);
+      }
+    }
+    failOn(all);
+    return 0;
+  }
+
+  void fail(Throwable cause) {
+    for (int i = 0; i < results.size(); i++) {
+      if (results.get(i).completeExceptionally(cause)) {
+        release.accept(buffers.get(i));
+      }
+    }
+  }
+
+  private void failOn(CompletableFuture<Void> all) {
+    CompletableFuture<?> unused =
+        all.whenComplete(
+            (none, failure) -> {
+              if (failure != null) {
+                fail(failure);
+              }
+            });
+  }
+
+  private CompletableFuture<Void> read(ObjectReader reader) throws IOException {
+    List<Range> ranges = new ArrayList<>();
+    for (int i = 0; i < sorted.size(); i++) {
+      // A pool may hand out a larger buffer than was asked for.
+      ByteBuffer into = buffers.get(i).clear().limit(sorted.get(i).getLength());
+      ranges.add(new Range(sorted.get(i).getOffset(), into));
+    }
+    return reader.readRanges(ranges, i -> results.get(i).complete(buffers.get(i).flip()));
+  }
+
+  private void check(long fileLength) throws EOFException {
+    long end = 0;
+    for (FileRange range : sorted) {
+      if (range.getLength() < 0) {
+        throw new IllegalArgumentException("length is negative in " + range);
+      }
+      if (range.getOffset() < 0) {
+        throw new EOFException("position is negative in range " + range);
+      }
+      if (range.getOffset() < end) {
+        throw new IllegalArgumentException("Overlapping ranges at " + range);
+      }
+      if (range.getOffset() > fileLength - range.getLength()) {
+        throw new EOFException(
+            "Range extends beyond the file length (" + fileLength + "): " + range);
+      }
+      end = range.getOffset() + range.getLength();
+    }
+  }
+}
