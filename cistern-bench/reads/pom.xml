@@ -17,6 +17,13 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- To compile against; at run time the engine comes from the jar that users get. -->
+      <groupId>io.cistern</groupId>
+      <artifactId>cistern-core</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.cistern</groupId>
       <artifactId>cistern-testbed</artifactId>
       <version>${project.version}</version>

@@ -56,12 +56,23 @@ final class BenchRun {
 
   private static List<Table> measure(Group group, Options options, Path folder)
       throws IOException, InterruptedException {
+    return switch (group) {
+      case HITS -> onLake(options, folder, lake -> new Hits(options, lake).measure());
+      case FIRST_READS -> onLake(options, folder, lake -> new FirstReads(options, lake).measure());
+      case PATTERNS -> onLake(options, folder, lake -> new Patterns(options, lake).measure());
+      case GROWTH -> new Growth(options, folder).measure();
+    };
+  }
+
+  private static List<Table> onLake(Options options, Path folder, LakeGroup group)
+      throws IOException, InterruptedException {
     try (Lake lake = Lake.start(folder, options.settings)) {
-      return switch (group) {
-        case HITS -> new Hits(options, lake).measure();
-        case FIRST_READS -> new FirstReads(options, lake).measure();
-        case PATTERNS -> new Patterns(options, lake).measure();
-      };
+      return group.measure(lake);
     }
+  }
+
+  @FunctionalInterface
+  private interface LakeGroup {
+    List<Table> measure(Lake lake) throws IOException, InterruptedException;
   }
 }

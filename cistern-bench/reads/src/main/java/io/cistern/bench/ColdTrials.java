@@ -1,15 +1,20 @@
 package io.cistern.bench;
 
+import static io.cistern.bench.Sizes.KIB;
+import static io.cistern.bench.Sizes.MIB;
+
 import io.cistern.bench.ColdCase.Speeds;
+import io.cistern.bench.Visit.Span;
 import io.cistern.testbed.Traffic;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /** Times cold cases. Each turn has a new file system and a new cache, whatever the subject. */
 final class ColdTrials {
-  private static final int WARM_UP_OPENS = 200;
+  private static final int WARM_UP_GAP_BYTES = 4 * MIB;
 
   record Result(long nanos, Traffic traffic) {
     double millis() {
@@ -60,11 +65,22 @@ final class ColdTrials {
     return results;
   }
 
-  /** The cases make too few requests for the SDK's and the server's code to get compiled. */
+  /**
+   * The cases make too few requests to get the code of a miss compiled, as it is in an engine that
+   * has run for a minute. So each subject first misses on every 64 KiB of an object.
+   */
   private void warmUpRequests() throws IOException {
-    try (Client client = lake.connect(Subject.S3A, 0)) {
-      for (int i = 0; i < WARM_UP_OPENS; i++) {
-        greet(client);
+    Blob blob = lake.blob("table", 128 * MIB);
+    for (Subject subject : subjects) {
+      try (Client client = lake.connect(subject, Client.AMPLE_BYTES)) {
+        for (int offset = 0; offset < WARM_UP_GAP_BYTES; offset += 64 * KIB) {
+          List<Span> spans =
+              LongStream.iterate(offset, at -> at < blob.length(), at -> at + WARM_UP_GAP_BYTES)
+                  .mapToObj(position -> new Span(position, 4 * KIB))
+                  .toList();
+          Visit.of(blob, Visit.Call.VECTORED, spans).time(client);
+          greet(client);
+        }
       }
     }
   }

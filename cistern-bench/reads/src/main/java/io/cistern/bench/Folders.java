@@ -13,7 +13,10 @@ final class Folders {
   private Folders() {}
 
   static void delete(Path folder) throws IOException {
-    for (Path entry : deepestFirst(folder)) {
+    List<Path> entries = deepestFirst(folder);
+    // Quick for the bulk of a large cache. What it leaves, the loop removes or reports.
+    entries.parallelStream().forEach(entry -> entry.toFile().delete());
+    for (Path entry : entries) {
       Files.deleteIfExists(entry);
     }
   }

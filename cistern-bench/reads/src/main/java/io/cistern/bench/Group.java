@@ -6,7 +6,8 @@ import java.util.Locale;
 enum Group {
   HITS,
   FIRST_READS,
-  PATTERNS;
+  PATTERNS,
+  GROWTH;
 
   @Override
   public String toString() {

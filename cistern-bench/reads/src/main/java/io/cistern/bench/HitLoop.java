@@ -9,9 +9,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 
 /**
@@ -54,8 +51,7 @@ record HitLoop(Blob blob, Order order, int callBytes, int calls, int threads) {
     }
   }
 
-  Result time(Subject subject, Opener opener, int round, ExecutorService pool)
-      throws IOException, InterruptedException {
+  Result time(Subject subject, Opener opener, int round) throws IOException, InterruptedException {
     var ready = new CountDownLatch(threads);
     List<Callable<Lap>> tasks = new ArrayList<>();
     for (int thread = 0; thread < threads; thread++) {
@@ -65,8 +61,7 @@ record HitLoop(Blob blob, Order order, int callBytes, int calls, int threads) {
     long start = Long.MAX_VALUE;
     long end = Long.MIN_VALUE;
     long allocated = 0;
-    for (Future<Lap> task : pool.invokeAll(tasks)) {
-      Lap lap = resultOf(task);
+    for (Lap lap : Together.run(tasks)) {
       start = Math.min(start, lap.startNanos());
       end = Math.max(end, lap.endNanos());
       allocated += lap.allocatedBytes();
@@ -126,14 +121,6 @@ record HitLoop(Blob blob, Order order, int callBytes, int calls, int threads) {
       return opener.open(target);
     } finally {
       ready.countDown();
-    }
-  }
-
-  private static Lap resultOf(Future<Lap> task) throws IOException, InterruptedException {
-    try {
-      return task.get();
-    } catch (ExecutionException e) {
-      throw new IOException("A reading thread failed", e.getCause());
     }
   }
 }

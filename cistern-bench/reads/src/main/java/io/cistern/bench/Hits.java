@@ -18,8 +18,6 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /** Reads of an object that is in the cache and in the page cache, against a plain local file. */
 final class Hits {
@@ -82,17 +80,15 @@ final class Hits {
       cases.add(0, Case.SEQUENTIAL_64K);
     }
     Blob blob = lake.blob("hot", options.scaled(OBJECT_BYTES));
-    ExecutorService pool = Executors.newCachedThreadPool();
     try {
       fillCaches(blob);
-      Map<Case, Turns<HitLoop.Result>> results = run(cases, blob, pool);
+      Map<Case, Turns<HitLoop.Result>> results = run(cases, blob);
       Traffic traffic = lake.link().traffic();
       if (traffic.objectGets() > 0) {
         throw new IOException("Reads that should all have been hits caused " + traffic);
       }
       return List.of(throughput(results, blob), smallCalls(results), allocation(results));
     } finally {
-      pool.shutdown();
       for (Client client : clients.values()) {
         client.close();
       }
@@ -112,7 +108,7 @@ final class Hits {
     lake.link().reset();
   }
 
-  private Map<Case, Turns<HitLoop.Result>> run(List<Case> cases, Blob blob, ExecutorService pool)
+  private Map<Case, Turns<HitLoop.Result>> run(List<Case> cases, Blob blob)
       throws IOException, InterruptedException {
     // Every path is taken before any is timed, so that no case profits from a narrower profile.
     Progress.say("hits: checking bytes and warming up");
@@ -126,7 +122,7 @@ final class Hits {
       Progress.say("hits: " + each.label);
       HitLoop loop = each.loop(blob, options);
       Turns.Turn<Subject, HitLoop.Result> turn =
-          (subject, round) -> loop.time(subject, opener(subject, blob), round, pool);
+          (subject, round) -> loop.time(subject, opener(subject, blob), round);
       Turns.take(subjects, options.scaled(WARM_UP_ROUNDS), turn);
       results.put(each, Turns.take(subjects, options.rounds(5), turn));
     }

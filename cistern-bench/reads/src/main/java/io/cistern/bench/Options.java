@@ -58,7 +58,8 @@ final class Options {
       names = "--rounds",
       paramLabel = "N",
       converter = Converters.Rounds.class,
-      description = "Turns for each subject. Default: 3 for first-reads and patterns, else 5.")
+      description =
+          "Turns for each subject. Default: 5 for hits, 3 for first-reads and patterns, 1 to 7 for growth.")
   private @Nullable Integer rounds;
 
   @Option(

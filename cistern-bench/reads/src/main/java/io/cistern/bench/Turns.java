@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -43,6 +44,20 @@ final class Turns<R> {
       }
     }
     return new Turns<>(results);
+  }
+
+  /** Makes one result of each run of {@code size} rounds. */
+  Turns<R> merged(int size, BinaryOperator<R> merge) {
+    Map<String, List<R>> merged = new LinkedHashMap<>();
+    results.forEach(
+        (subject, own) -> {
+          List<R> runs = new ArrayList<>();
+          for (int from = 0; from < own.size(); from += size) {
+            runs.add(own.subList(from, from + size).stream().reduce(merge).orElseThrow());
+          }
+          merged.put(subject, runs);
+        });
+    return new Turns<>(merged);
   }
 
   /** Returns one measure of the results, by subject, in the subjects' order. */
