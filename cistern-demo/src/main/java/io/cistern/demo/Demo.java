@@ -1,0 +1,69 @@
+package io.cistern.demo;
+
+import io.cistern.core.Settings;
+import io.cistern.testbed.Identity;
+import io.cistern.testbed.ModelledLink;
+import io.cistern.testbed.S3Server;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Sets up the origin and its data, then runs the three passes. */
+final class Demo {
+  /** With the client jar, all that a user adds to Spark. */
+  static final String CISTERN_CONF =
+      "spark.hadoop.fs.s3a.impl=io.cistern.hadoop.CisternS3AFileSystem";
+
+  private final Scratch scratch;
+  private final Progress progress;
+  private final Path clientJar;
+
+  Demo(Scratch scratch, Progress progress, Path clientJar) {
+    this.scratch = scratch;
+    this.progress = progress;
+    this.clientJar = clientJar;
+  }
+
+  Outcome run(double scale, Origin origin, Map<String, String> userSettings)
+      throws IOException, InterruptedException {
+    progress.working("Starting an S3 server");
+    S3Server server = scratch.start(S3Server::inMemory, S3Server::close);
+    Dataset dataset = Dataset.generate(scale, server, scratch, progress);
+    progress.done("Generated " + Summary.describe(dataset));
+
+    ModelledLink link =
+        scratch.start(() -> ModelledLink.to(server.endpoint()), ModelledLink::close);
+    link.setDelay(origin.latency());
+    link.setConnectionRate(origin.bytesPerSecond());
+
+    Map<String, String> settings =
+        new LinkedHashMap<>(Identity.OWNER.hadoopSettings(link.endpoint()));
+    // The sample goes round the link, so warming up is neither slowed nor counted.
+    settings.put(
+        "fs.s3a.bucket." + Dataset.SAMPLE_BUCKET + ".endpoint", server.endpoint().toString());
+    settings.put(Settings.DIRS, scratch.folder().resolve("cache").toString());
+    settings.putAll(userSettings);
+    var spark = new SparkSubmitter(scratch, Dataset.job(), settings);
+
+    List<String> cached = List.of("--jars", clientJar.toUri().toString(), "--conf", CISTERN_CONF);
+    return new Outcome(
+        dataset,
+        origin,
+        pass("direct", List.of(), spark, link),
+        pass("cold", cached, spark, link),
+        pass("warm", cached, spark, link));
+  }
+
+  private Pass pass(String name, List<String> options, SparkSubmitter spark, ModelledLink link)
+      throws IOException, InterruptedException {
+    progress.working(name + " pass: starting Spark");
+    List<Answer> answers =
+        spark.run(name, options, step -> progress.working(name + " pass: " + step));
+    var pass = new Pass(name, answers, link.reset());
+    progress.done(String.format(Locale.ROOT, "%s pass: %.1f s", name, pass.seconds()));
+    return pass;
+  }
+}

@@ -1,0 +1,125 @@
+package io.cistern.demo;
+
+import io.cistern.testbed.Checkout;
+import io.cistern.testbed.ChildJvm;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.RejectedExecutionException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The command line of the demo, which {@code cistern demo} runs in a child JVM. */
+@Command(
+    name = "cistern demo",
+    sortOptions = false,
+    sortSynopsis = false,
+    description =
+        "Runs TPC-DS queries on Spark against a local S3 server behind a modelled link: with no"
+            + " cache, then through Cistern cold and warm. Fails if the answers differ.")
+public final class DemoCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private DemoOptions options = new DemoOptions();
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  /** A JVM that reads a pipe cannot tell that it writes to a terminal, so the launcher says. */
+  private final Progress progress =
+      new Progress(System.err, "1".equals(System.getenv("CISTERN_TERMINAL")));
+
+  private volatile boolean stopping;
+
+  private DemoCommand() {}
+
+  public static void main(String[] args) {
+    ChildJvm.exitWithParent();
+    System.exit(
+        new CommandLine(new DemoCommand())
+            .setExpandAtFiles(false)
+            .setOverwrittenOptionsAllowed(true)
+            .setParameterExceptionHandler(
+                (bad, ignored) -> refuse(bad.getMessage() + " (see cistern demo --help)"))
+            .execute(args));
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    double scale;
+    Origin origin;
+    Optional<Path> report;
+    Map<String, String> settings;
+    try {
+      scale = options.scale();
+      origin = options.origin();
+      report = options.report();
+      settings = options.hadoopSettings(DemoCommand::complain);
+    } catch (IllegalArgumentException e) {
+      return refuse(String.valueOf(e.getMessage()));
+    }
+
+    try (Scratch scratch = new Scratch()) {
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(scratch), "stop-demo"));
+      Path clientJar = Checkout.jar("cistern-client");
+      Outcome outcome = new Demo(scratch, progress, clientJar).run(scale, origin, settings);
+      CommandLine commandLine = spec.commandLine();
+      int exitCode = conclude(outcome, clientJar, commandLine.getOut(), commandLine.getErr());
+      if (report.isPresent()) {
+        Report.write(outcome, report.get());
+      }
+      return exitCode;
+    } catch (IOException | RejectedExecutionException e) {
+      // Stopping breaks whatever was under way, which is no news to whoever pressed Ctrl-C.
+      if (!stopping) {
+        progress.clear();
+        complain(e.getClass() == IOException.class ? String.valueOf(e.getMessage()) : e.toString());
+      }
+      return ExitCode.SOFTWARE;
+    }
+  }
+
+  /** Prints the outcome, and returns the exit code that it deserves. */
+  static int conclude(Outcome outcome, Path clientJar, PrintWriter out, PrintWriter err) {
+    var summary = new Summary(outcome, out);
+    summary.printTable();
+    List<String> faults = outcome.faults();
+    if (faults.isEmpty()) {
+      summary.printAdvice(clientJar);
+    }
+    out.flush();
+    faults.forEach(fault -> err.println("cistern demo: " + fault));
+    err.flush();
+    return faults.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private void stop(Scratch scratch) {
+    stopping = true;
+    progress.clear();
+    try {
+      scratch.close();
+    } catch (IOException e) {
+      complain("cannot remove " + scratch.folder() + ": " + e);
+    }
+  }
+
+  private static int refuse(String reason) {
+    complain(reason);
+    return ExitCode.USAGE;
+  }
+
+  private static void complain(String message) {
+    System.err.println("cistern demo: " + message);
+  }
+}

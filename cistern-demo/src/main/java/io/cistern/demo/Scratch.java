@@ -1,0 +1,64 @@
+package io.cistern.demo;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.stream.Stream;
+
+/**
+ * A temporary folder and everything that works in it. Closing, which a shutdown hook may do at any
+ * moment, stops those things in reverse order and then deletes the folder.
+ */
+final class Scratch implements Closeable {
+  interface Starter<T> {
+    T start() throws IOException;
+  }
+
+  interface Stopper<T> {
+    void stop(T started) throws IOException;
+  }
+
+  private final Path folder = Files.createTempDirectory("cistern-demo-");
+  private final Deque<Closeable> stoppers = new ArrayDeque<>();
+  private boolean closed;
+
+  Scratch() throws IOException {}
+
+  Path folder() {
+    return folder;
+  }
+
+  /** Starts something under the lock, so that a concurrent close cannot miss it. */
+  synchronized <T> T start(Starter<T> starter, Stopper<T> stopper) throws IOException {
+    if (closed) {
+      throw new InterruptedIOException("the demo is stopping");
+    }
+    T started = starter.start();
+    stoppers.push(() -> stopper.stop(started));
+    return started;
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try {
+      for (Closeable stopper : stoppers) {
+        stopper.close();
+      }
+    } finally {
+      try (Stream<Path> tree = Files.walk(folder)) {
+        for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+          Files.deleteIfExists(path);
+        }
+      }
+    }
+  }
+}
