@@ -1,0 +1,18 @@
+package io.cistern.cli;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "classpath", description = "Print the path of the jar that engines add.")
+final class ClasspathCommand implements Callable<Integer> {
+  @Mixin HelpOption help = new HelpOption();
+
+  @Override
+  public Integer call() throws IOException {
+    System.out.println(Home.find().jar("cistern-client", "cistern-client"));
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,55 @@
+package io.cistern.cli;
+
+import io.cistern.core.Settings;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The flags that mirror the {@code fs.cistern.*} settings. A flag wins over {@code -D}. */
+final class SettingsOptions {
+  @Option(
+      names = "--dirs",
+      paramLabel = "DIR[,DIR]",
+      description = "The cache's folders, as in fs.cistern.dirs. Default: this user's own.")
+  private @Nullable String dirs;
+
+  @Option(
+      names = "--capacity",
+      paramLabel = "SIZE",
+      description =
+          "Such as 512m, 2TB or 80%%, as in fs.cistern.capacity. A folder that has been written to"
+              + " reports the capacity that its last writer applied.")
+  private @Nullable String capacity;
+
+  @Option(names = "-D", paramLabel = "KEY=VALUE", description = "Any Hadoop setting.")
+  private Map<String, String> others = new LinkedHashMap<>();
+
+  Settings parse(CommandLine command) {
+    Map<String, String> typed = new LinkedHashMap<>(others);
+    try {
+      put(typed, "--dirs", Settings.DIRS, dirs);
+      put(typed, "--capacity", Settings.CAPACITY, capacity);
+      String name = command.getCommandSpec().qualifiedName();
+      return Settings.parse(typed, warning -> command.getErr().println(name + ": " + warning));
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(command, e.getMessage(), e);
+    }
+  }
+
+  /** Checks the value on its own first, so that a refusal names the flag that was typed. */
+  private static void put(
+      Map<String, String> typed, String flag, String key, @Nullable String value) {
+    if (value == null) {
+      return;
+    }
+    try {
+      Settings.parse(Map.of(key, value), warning -> {});
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(String.valueOf(e.getMessage()).replace(key, flag), e);
+    }
+    typed.put(key, value);
+  }
+}

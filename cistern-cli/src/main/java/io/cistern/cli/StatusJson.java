@@ -1,0 +1,41 @@
+package io.cistern.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.cistern.core.Counter;
+import io.cistern.core.NodeStatus;
+import io.cistern.core.NodeStatus.Folder;
+
+/** A node's status for programs. Every field is always present; what is unknown is null. */
+final class StatusJson {
+  private StatusJson() {}
+
+  static String of(NodeStatus status) {
+    ObjectNode root = JsonNodeFactory.instance.objectNode();
+    root.put("usedBytes", status.folders().stream().mapToLong(Folder::usedBytes).sum());
+    root.put("capacityBytes", status.folders().stream().mapToLong(Folder::capacityBytes).sum());
+    status
+        .hitRate()
+        .ifPresentOrElse(rate -> root.put("hitRate", rate), () -> root.putNull("hitRate"));
+    root.put("originBytes", status.count(Counter.ORIGIN_BYTES));
+    root.put("originRequests", status.count(Counter.ORIGIN_REQUESTS));
+    ArrayNode folders = root.putArray("folders");
+    for (Folder folder : status.folders()) {
+      folders
+          .addObject()
+          .put("dir", folder.dir().toString())
+          .put("problem", folder.problem())
+          .put("usedBytes", folder.usedBytes())
+          .put("capacityBytes", folder.capacityBytes())
+          .put("dataBytes", folder.dataBytes())
+          .put("segments", folder.segments())
+          .put("estimated", folder.estimated());
+    }
+    ObjectNode counters = root.putObject("counters");
+    for (Counter counter : Counter.values()) {
+      counters.put(counter.key(), status.count(counter));
+    }
+    return root.toPrettyString();
+  }
+}

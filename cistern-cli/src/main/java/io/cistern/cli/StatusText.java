@@ -1,0 +1,107 @@
+package io.cistern.cli;
+
+import static io.cistern.core.Quantities.formatSize;
+import static java.util.Locale.ROOT;
+
+import io.cistern.core.Counter;
+import io.cistern.core.NodeStatus;
+import io.cistern.core.NodeStatus.Folder;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+
+/** A node's status for people. */
+final class StatusText {
+  private static final String NOTHING_YET =
+      """
+
+      Nothing has been read through this cache yet. To use it from Spark, add:
+        --jars "$(./cistern classpath)" \\
+        --conf spark.hadoop.fs.s3a.impl=io.cistern.hadoop.CisternS3AFileSystem
+      If your jobs set fs.cistern.dirs, give the same folders as --dirs. If they run
+      as another user, run this as that user.""";
+
+  private final NodeStatus status;
+  private final StringJoiner lines = new StringJoiner("\n");
+
+  private StatusText(NodeStatus status) {
+    this.status = status;
+  }
+
+  static String of(NodeStatus status) {
+    var text = new StatusText(status);
+    text.addFolders();
+    if (status.counters().values().stream().anyMatch(count -> count > 0)) {
+      text.addTraffic();
+      text.addNonZero("Bypasses", Counter.Kind.BYPASS);
+      text.addNonZero("Faults", Counter.Kind.FAULT);
+    } else if (status.folders().stream().anyMatch(folder -> folder.problem() == null)) {
+      text.lines.add(NOTHING_YET);
+    }
+    return text.lines.toString();
+  }
+
+  private void addFolders() {
+    List<Folder> folders = status.folders();
+    for (Folder folder : folders) {
+      if (folder.problem() != null) {
+        add("Folder", folder.dir() + "  unusable: " + folder.problem());
+      } else {
+        add("Folder", folder.dir() + (folders.size() > 1 ? "  " + size(List.of(folder)) : ""));
+      }
+    }
+    add("Size", size(folders));
+  }
+
+  private void addTraffic() {
+    long hitBytes = status.count(Counter.HIT_BYTES);
+    String read = formatSize(hitBytes + status.count(Counter.MISS_BYTES));
+    OptionalDouble rate = status.hitRate();
+    add(
+        "Hit rate",
+        rate.isEmpty()
+            ? "none: no bytes have been read"
+            : String.format(
+                ROOT,
+                "%.1f%% (%s of %s read)",
+                rate.getAsDouble() * 100,
+                formatSize(hitBytes),
+                read));
+    add(
+        "Origin",
+        String.format(
+            ROOT,
+            "%s fetched; requests: %,d for data, %,d for metadata",
+            formatSize(status.count(Counter.ORIGIN_BYTES)),
+            status.count(Counter.ORIGIN_REQUESTS),
+            status.count(Counter.METADATA_REQUESTS)));
+    if (status.count(Counter.EVICTED_BYTES) > 0) {
+      add("Evicted", formatSize(status.count(Counter.EVICTED_BYTES)));
+    }
+  }
+
+  private void addNonZero(String heading, Counter.Kind kind) {
+    String label = heading;
+    for (Counter counter : Counter.values()) {
+      long count = status.count(counter);
+      if (counter.kind() == kind && count > 0) {
+        add(label, String.format(ROOT, "%s = %,d (%s)", counter.key(), count, counter.meaning()));
+        label = "";
+      }
+    }
+  }
+
+  private void add(String label, String value) {
+    lines.add(String.format(ROOT, "%-10s%s", label, value));
+  }
+
+  private static String size(List<Folder> folders) {
+    long used = folders.stream().mapToLong(Folder::usedBytes).sum();
+    long capacity = folders.stream().mapToLong(Folder::capacityBytes).sum();
+    return (folders.stream().anyMatch(Folder::estimated) ? "about " : "")
+        + formatSize(used)
+        + " of "
+        + formatSize(capacity)
+        + (capacity > 0 ? String.format(ROOT, " (%.0f%%)", 100.0 * used / capacity) : "");
+  }
+}

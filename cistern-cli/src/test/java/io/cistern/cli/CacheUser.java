@@ -1,0 +1,53 @@
+package io.cistern.cli;
+
+import io.cistern.core.Cache;
+import io.cistern.core.Counter;
+import io.cistern.core.Log;
+import io.cistern.core.ObjectReader;
+import io.cistern.core.ObjectVersion;
+import io.cistern.core.Origin;
+import io.cistern.core.ReadHint;
+import io.cistern.core.Settings;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+
+/** A process that reads one object through the cache in the given folder, and bypasses it once. */
+final class CacheUser implements Origin, Log {
+  static final int OBJECT_BYTES = 1 << 20;
+
+  private CacheUser() {}
+
+  public static void main(String[] args) throws IOException {
+    var user = new CacheUser();
+    var settings =
+        Settings.parse(Map.of(Settings.DIRS, args[0], Settings.CAPACITY, "64m"), user::warn);
+    var object = new ObjectVersion("test", "bucket", "object", "v1", OBJECT_BYTES);
+    try (Cache cache = Cache.open(settings, 4, user);
+        ObjectReader reader = cache.read(object, user, ReadHint.NONE)) {
+      reader.read(0, ByteBuffer.allocate(OBJECT_BYTES));
+      cache.count(Counter.BYPASS_ENCRYPTED);
+    }
+  }
+
+  @Override
+  public void fetch(long position, int length, Receiver receiver) throws IOException {
+    receiver.receive(new ByteArrayInputStream(new byte[length]));
+  }
+
+  @Override
+  public boolean pinsVersion() {
+    return true;
+  }
+
+  @Override
+  public void info(String message) {
+    System.out.println(message);
+  }
+
+  @Override
+  public void warn(String message) {
+    System.err.println(message);
+  }
+}

@@ -1,0 +1,206 @@
+package io.cistern.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs a copy of the script in a miniature checkout, which a stand-in for Maven builds. */
+@Timeout(120)
+final class LauncherIT {
+  /** Its client "jar" is the core's sources end to end, rewritten in place as Maven does. */
+  private static final String MAVEN =
+      """
+      #!/bin/sh
+      echo "$*" >>"$BUILDS"
+      echo 'build output'
+      [ -z "$GATE" ] || read -r _ <"$GATE"
+      mkdir -p cistern-cli/target cistern-client/target
+      cp "$CLI_TARGET/cistern-cli.jar" "$CLI_TARGET/classpath.txt" cistern-cli/target
+      cat cistern-core/src/main/* >"$CLIENT_JAR"
+      [ -z "$BREAK" ]
+      """;
+
+  @TempDir Path temp;
+  private Path home;
+  private Path source;
+  private Path clientJar;
+
+  @BeforeEach
+  void makeCheckout() throws IOException {
+    home = Files.createDirectory(temp.toRealPath().resolve("a checkout"));
+    Files.copy(Run.CHECKOUT.resolve("cistern"), home.resolve("cistern"), COPY_ATTRIBUTES);
+    write(home.resolve("pom.xml"), "<project/>");
+    source = write(home.resolve("cistern-core/src/main/A.java"), "a");
+    write(source.resolveSibling("B.java"), "b");
+    clientJar = home.resolve("cistern-client/target/cistern-client-" + Run.VERSION + ".jar");
+    script(temp.resolve("bin/mvn"), MAVEN);
+    write(temp.resolve("builds"), "");
+  }
+
+  @Test
+  void buildsOnceAndKeepsBuildOutputOffStdout() throws Exception {
+    Run first = Run.of(launcher("classpath"));
+    Run second = Run.of(launcher("classpath"));
+
+    assertThat(first.out()).isEqualTo(clientJar + "\n");
+    assertThat(first.err()).contains("build output");
+    assertThat(second).isEqualTo(new Run(0, clientJar + "\n", ""));
+    assertThat(builds()).singleElement().asString().contains("-pl cistern-cli,cistern-client -am");
+  }
+
+  @Test
+  void buildsOnlyWhatTheCommandNeeds() throws Exception {
+    Run.of(launcher("--version"));
+    Run.of(launcher("classpath"));
+    write(home.resolve("cistern-demo/src/main/C.java"), "c");
+    write(home.resolve("cistern-core/src/test/T.java"), "t");
+    Files.setLastModifiedTime(source, FileTime.from(Instant.now().plusSeconds(60)));
+    Run.of(launcher("classpath"));
+
+    assertThat(builds())
+        .satisfiesExactly(
+            build -> assertThat(build).contains("-pl cistern-cli -am"),
+            build -> assertThat(build).contains("-pl cistern-client -am"));
+  }
+
+  @Test
+  void rebuildsAfterAnEditADeletionOrALostJar() throws Exception {
+    Run.of(launcher("classpath"));
+
+    Files.writeString(source, "A");
+    Run.of(launcher("classpath"));
+    assertThat(clientJar).hasContent("Ab");
+
+    Path leftover = write(home.resolve("cistern-core/target/classes/A.class"), "");
+    Files.delete(source);
+    Run.of(launcher("classpath"));
+    assertThat(clientJar).hasContent("b");
+    assertThat(leftover).doesNotExist();
+
+    Files.delete(clientJar);
+    Run.of(launcher("classpath"));
+    assertThat(clientJar).hasContent("b");
+  }
+
+  @Test
+  void neverRewritesAJarThatAnEngineHasOpen() throws Exception {
+    Run.of(launcher("classpath"));
+    Object file = fileKey(clientJar);
+    try (InputStream engine = Files.newInputStream(clientJar)) {
+      Files.writeString(home.resolve("pom.xml"), "<project></project>");
+      Run.of(launcher("classpath"));
+      assertThat(builds()).hasSize(2);
+      assertThat(fileKey(clientJar)).isEqualTo(file);
+
+      Files.writeString(source, "changed");
+      Run.of(launcher("classpath"));
+      assertThat(clientJar).hasContent("changedb");
+      assertThat(engine).hasContent("ab");
+    }
+  }
+
+  @Test
+  void aFailedBuildRunsNothingAndIsTriedAgain() throws Exception {
+    ProcessBuilder broken = launcher("classpath");
+    broken.environment().put("BREAK", "yes");
+
+    Run run = Run.of(broken);
+
+    assertThat(run.exitCode()).isEqualTo(1);
+    assertThat(run.out()).isEmpty();
+    assertThat(run.err()).contains("the build failed");
+    assertThat(Run.of(launcher("classpath")).exitCode()).isZero();
+    assertThat(builds()).hasSize(2);
+  }
+
+  @Test
+  void aSecondRunWaitsForTheBuildUnderWay() throws Exception {
+    Path gate = temp.resolve("gate");
+    Run.of(new ProcessBuilder("mkfifo", gate.toString()));
+    ProcessBuilder gated = launcher("classpath");
+    gated.environment().put("GATE", gate.toString());
+
+    Process first = gated.start();
+    Process second;
+    try {
+      assertThat(first.errorReader(UTF_8).readLine()).contains("building");
+      second = launcher("classpath").start();
+      assertThat(second.errorReader(UTF_8).readLine()).contains("waiting for another build");
+    } finally {
+      Files.writeString(gate, "go\n");
+    }
+
+    assertThat(Run.of(first).out()).isEqualTo(clientJar + "\n");
+    assertThat(Run.of(second).out()).isEqualTo(clientJar + "\n");
+    assertThat(builds()).hasSize(1);
+  }
+
+  @Test
+  void worksThroughALinkAndKeepsTheCallersFolder() throws Exception {
+    Path link = Files.createSymbolicLink(temp.resolve("bin/c"), Path.of("../a checkout/cistern"));
+
+    Run run = Run.of(launcher("").command(link.toString(), "status", "--dirs", "my cache"));
+
+    assertThat(run.out()).contains(temp.toRealPath().resolve("my cache").toString());
+  }
+
+  @Test
+  void explainsAMissingOrOldJava() throws Exception {
+    Path jdk = temp.resolve("jdk");
+    ProcessBuilder command = launcher("classpath");
+    command.environment().put("JAVA_HOME", jdk.toString());
+    Run missing = Run.of(command);
+    script(jdk.resolve("bin/java"), "#!/bin/sh\necho 'openjdk version \"1.8.0_412\"' >&2\n");
+    Run old = Run.of(command);
+
+    assertThat(missing.err()).contains("JAVA_HOME is " + jdk, "17 or later").hasLineCount(1);
+    assertThat(old.err()).contains("is Java 1.8.0_412", "17 or later").hasLineCount(1);
+    assertThat(List.of(missing.exitCode(), old.exitCode())).containsOnly(1);
+    assertThat(builds()).isEmpty();
+  }
+
+  private ProcessBuilder launcher(String command) {
+    var launcher =
+        new ProcessBuilder(home.resolve("cistern").toString(), command).directory(temp.toFile());
+    Map<String, String> environment = launcher.environment();
+    environment.keySet().retainAll(List.of("PATH"));
+    environment.put("PATH", temp.resolve("bin") + File.pathSeparator + System.getenv("PATH"));
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    environment.put("BUILDS", temp.resolve("builds").toString());
+    environment.put("CLI_TARGET", Run.CLI_TARGET.toString());
+    environment.put("CLIENT_JAR", clientJar.toString());
+    return launcher;
+  }
+
+  private List<String> builds() throws IOException {
+    return Files.readAllLines(temp.resolve("builds"));
+  }
+
+  private static Object fileKey(Path file) throws IOException {
+    return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+  }
+
+  private static void script(Path file, String text) throws IOException {
+    assertThat(write(file, text).toFile().setExecutable(true)).isTrue();
+  }
+
+  private static Path write(Path file, String text) throws IOException {
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, text);
+  }
+}
