@@ -46,6 +46,11 @@ final class ModuleCommand implements Callable<Integer> {
     List<String> words = new ArrayList<>();
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     words.add("-D" + Home.PROPERTY + "=" + home.root());
+    if (Runtime.version().feature() >= 24) {
+      // Parquet and its codecs use both, and the JVM's warnings would break into the progress.
+      words.add("--enable-native-access=ALL-UNNAMED");
+      words.add("--sun-misc-unsafe-memory-access=allow");
+    }
     words.addAll(List.of("-cp", jar + File.pathSeparator + libraries, mainClass));
     words.addAll(arguments);
     // Standard input stays a pipe: its end tells the child that this JVM was killed.
