@@ -13,6 +13,9 @@ import java.util.Map;
 
 /** Takes the measurements that need a JVM in which the engine has never run. */
 final class GrowthProbe {
+  private static final int MEMORY_SAMPLES = 4;
+  private static final long SAMPLE_GAP_MILLIS = 100;
+
   enum Task {
     /** Nanoseconds to open the cache and read a cached object. */
     FIRST_BYTE,
@@ -39,7 +42,7 @@ final class GrowthProbe {
     return Long.parseLong(lines.get(lines.size() - 1));
   }
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, InterruptedException {
     ChildJvm.exitWithParent();
     int first = Integer.parseInt(args[1]);
     int count = Integer.parseInt(args[2]);
@@ -63,7 +66,8 @@ final class GrowthProbe {
     }
   }
 
-  private static long retainedBytes(Settings settings, int first, int count) throws IOException {
+  private static long retainedBytes(Settings settings, int first, int count)
+      throws IOException, InterruptedException {
     long before = liveBytes();
     try (var objects = new SmallObjects(settings)) {
       for (int i = 0; i < 2 * count; i++) {
@@ -73,10 +77,17 @@ final class GrowthProbe {
     }
   }
 
-  private static long liveBytes() {
+  /** The least of a few samples: one alone can be megabytes too high. */
+  private static long liveBytes() throws InterruptedException {
     List<BufferPoolMXBean> pools = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
-        + pools.stream().mapToLong(BufferPoolMXBean::getMemoryUsed).sum();
+    long least = Long.MAX_VALUE;
+    for (int sample = 0; sample < MEMORY_SAMPLES; sample++) {
+      System.gc();
+      long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+      Thread.sleep(SAMPLE_GAP_MILLIS);
+      long direct = pools.stream().mapToLong(BufferPoolMXBean::getMemoryUsed).sum();
+      least = Math.min(least, heap + direct);
+    }
+    return least;
   }
 }
