@@ -8,6 +8,7 @@ import io.cistern.core.Settings;
 import io.cistern.hadoop.S3AReads.Found;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.URI;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.apache.hadoop.fs.s3a.Tristate;
 import org.apache.hadoop.fs.s3a.api.RequestFactory;
 import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.LambdaUtils;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +42,7 @@ public class CisternS3AFileSystem extends S3AFileSystem {
   private RememberedHeads remembered = new RememberedHeads(Duration.ZERO);
   private ReadHint.Order usualOrder = ReadHint.Order.UNKNOWN;
 
-  /** Null while S3A starts up. */
+  /** Null while S3A starts up, and once it is closed. */
   private volatile @Nullable S3AReads reads;
 
   /**
@@ -153,12 +155,14 @@ public class CisternS3AFileSystem extends S3AFileSystem {
   @Override
   public void close() throws IOException {
     S3AReads cached = reads;
+    reads = null;
     try {
+      super.close();
+    } finally {
+      // Last, since the SDK logs an error if a fetch is interrupted while its connection lives.
       if (cached != null) {
         cached.close();
       }
-    } finally {
-      super.close();
     }
   }
 
@@ -178,7 +182,18 @@ public class CisternS3AFileSystem extends S3AFileSystem {
             .withMandatoryKeys(Set.of())
             .withOptions(exactRanges)
             .withStatus(status);
-    return awaitFuture(super.openFileWithOptions(status.getPath(), parameters));
+    CompletableFuture<FSDataInputStream> opening =
+        super.openFileWithOptions(status.getPath(), parameters);
+    try {
+      return awaitFuture(opening);
+    } catch (InterruptedIOException e) {
+      CompletableFuture<?> unused = opening.thenAccept(IOUtils::closeStream);
+      throw e;
+    }
+  }
+
+  boolean isClosed() {
+    return reads == null;
   }
 
   Statistics readStatistics() {
@@ -188,9 +203,7 @@ public class CisternS3AFileSystem extends S3AFileSystem {
   /** Null for what is S3A's alone: the root, a committer's pending files, and all once closed. */
   private @Nullable S3AReads readsOf(Path path) {
     S3AReads cached = reads;
-    return cached == null || cached.isClosed() || path.isRoot() || isMagicCommitPath(path)
-        ? null
-        : cached;
+    return cached == null || path.isRoot() || isMagicCommitPath(path) ? null : cached;
   }
 
   /** S3A's other streams prefetch on their own, and would fetch far more than each fill asks. */

@@ -65,7 +65,7 @@ final class S3AOrigin implements Origin {
       reads.forget(head.path());
       throw e;
     } catch (RuntimeException e) {
-      if (reads.isClosed()) {
+      if (fs.isClosed()) {
         throw new IOException(fs.getUri() + ": FileSystem is closed!", e);
       }
       throw e;

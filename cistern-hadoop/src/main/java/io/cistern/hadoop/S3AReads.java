@@ -43,14 +43,16 @@ final class S3AReads {
   private final String store;
   private final Map<String, Long> kmsProvenAtNanos =
       Collections.synchronizedMap(new RecentMap<>(256));
-  private volatile boolean closed;
 
   S3AReads(CisternS3AFileSystem fs, Settings settings, RememberedHeads remembered) {
     this.fs = fs;
     this.settings = settings;
     this.remembered = remembered;
     this.requests = new HeadRequests(fs);
-    this.store = S3Stores.nameOf(fs.getConf());
+    this.store =
+        S3Stores.nameOf(
+            fs.getConf().getTrimmed("fs.s3a.endpoint", ""),
+            fs.getConf().getTrimmed("fs.s3a.endpoint.region", ""));
     int connections = fs.getConf().getInt("fs.s3a.connection.maximum", 96);
     this.cache = Cache.open(settings, connections, HadoopSettings.LOG);
   }
@@ -147,12 +149,8 @@ final class S3AReads {
             head.path(), reader, found.remembered() ? reopener : null, fs.readStatistics()));
   }
 
-  boolean isClosed() {
-    return closed;
-  }
-
   void close() {
-    closed = true;
+
     cache.close();
   }
 

@@ -1,15 +1,12 @@
 package io.cistern.hadoop;
 
 import java.util.Locale;
-import org.apache.hadoop.conf.Configuration;
 
 /** Names the store behind an endpoint, so that a bucket's name means one bucket. */
 final class S3Stores {
   private S3Stores() {}
 
-  static String nameOf(Configuration conf) {
-    String endpoint = conf.getTrimmed("fs.s3a.endpoint", "");
-    String region = conf.getTrimmed("fs.s3a.endpoint.region", "");
+  static String nameOf(String endpoint, String region) {
     // The scheme, a default port, a user and a last slash are all ways to type the same endpoint.
     String host =
         endpoint

@@ -3,12 +3,16 @@ package io.cistern.core.store;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -23,6 +27,23 @@ final class InlineChannels {
 
   static AsynchronousFileChannel open(Path file, OpenOption mode) throws IOException {
     return AsynchronousFileChannel.open(file, Set.of(mode, NOFOLLOW_LINKS), CALLING_THREAD);
+  }
+
+  static int read(AsynchronousFileChannel channel, ByteBuffer into, long position)
+      throws IOException {
+    // Not the form with a handler: the JDK clears the thread's interrupt after calling one.
+    Future<Integer> read = channel.read(into, position);
+    try {
+      if (read.isDone()) {
+        return read.get();
+      }
+      throw new IOException("this JDK does not read on the calling thread");
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
   }
 
   static void close(AsynchronousFileChannel channel) {

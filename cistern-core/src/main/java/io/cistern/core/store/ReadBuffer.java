@@ -3,14 +3,11 @@ package io.cistern.core.store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.channels.CompletionHandler;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Where one thread at a time checks bytes from disk before a reader may see them. */
-final class ReadBuffer implements CompletionHandler<Integer, Void> {
-  private static final int PENDING = Integer.MIN_VALUE;
-
+final class ReadBuffer {
   final ByteBuffer bytes;
   final CRC32C crc = new CRC32C();
 
@@ -21,9 +18,6 @@ final class ReadBuffer implements CompletionHandler<Integer, Void> {
   @Nullable Volume volume;
 
   int uses;
-
-  private int result;
-  private @Nullable Throwable failure;
 
   ReadBuffer(ByteBuffer bytes, int slot) {
     this.bytes = bytes;
@@ -38,26 +32,10 @@ final class ReadBuffer implements CompletionHandler<Integer, Void> {
   /** Reads into the start of the buffer. Returns fewer bytes only at the end of the file. */
   int read(AsynchronousFileChannel channel, long position, int length) throws IOException {
     bytes.clear().limit(length);
+    int count;
     do {
-      result = PENDING;
-      failure = null;
-      channel.read(bytes, position + bytes.position(), null, this);
-      if (result == PENDING) {
-        throw failure instanceof IOException e
-            ? e
-            : new IOException("this JDK did not read on the calling thread", failure);
-      }
-    } while (result > 0 && bytes.hasRemaining());
+      count = InlineChannels.read(channel, bytes, position + bytes.position());
+    } while (count > 0 && bytes.hasRemaining());
     return bytes.flip().limit();
-  }
-
-  @Override
-  public void completed(Integer count, Void unused) {
-    result = count;
-  }
-
-  @Override
-  public void failed(Throwable cause, Void unused) {
-    failure = cause;
   }
 }

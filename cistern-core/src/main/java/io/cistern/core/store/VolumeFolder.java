@@ -2,7 +2,6 @@ package io.cistern.core.store;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.cistern.core.Settings;
@@ -13,14 +12,25 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Cistern's own sub-folder of one configured dir: where things are, and who may see them. */
 final class VolumeFolder {
+  private static final FileAttribute<?> OWNER_FILE =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+  private static final FileAttribute<?> OWNER_FOLDER =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+
+  @FunctionalInterface
+  private interface Maker {
+    void make(Path path) throws IOException;
+  }
+
   private final Path dir;
   private final Path root;
   private final boolean groupShared;
@@ -64,8 +74,8 @@ final class VolumeFolder {
       checkDefaultDir();
       makeFolder(root);
     }
-    if (check() != folderMode() && !groupShared) {
-      Files.setAttribute(root, "unix:mode", folderMode());
+    if (check() != 0700 && !groupShared) {
+      Files.setAttribute(root, "unix:mode", 0700);
     }
   }
 
@@ -102,18 +112,15 @@ final class VolumeFolder {
 
   /** Makes an empty file, unless another process just has. */
   void makeFile(Path file) throws IOException {
-    try {
-      create(file).close();
-    } catch (FileAlreadyExistsException e) {
-      // It serves as well as our own.
-    }
+    make(file, 0660, path -> Files.createFile(path, OWNER_FILE));
   }
 
   /** Replaces a small file, so that readers see the old content or the new. */
   void replace(Path file, ByteBuffer content) throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".new");
     Files.deleteIfExists(draft);
-    try (FileChannel channel = create(draft)) {
+    makeFile(draft);
+    try (FileChannel channel = FileChannel.open(draft, WRITE, NOFOLLOW_LINKS)) {
       writeFully(channel, content, 0);
     }
     Files.move(draft, file, ATOMIC_MOVE);
@@ -140,37 +147,38 @@ final class VolumeFolder {
     }
   }
 
-  private FileChannel create(Path file) throws IOException {
-    FileChannel channel =
-        FileChannel.open(
-            file,
-            Set.of(CREATE_NEW, WRITE),
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    try {
-      if (groupShared) {
-        Files.setAttribute(file, "unix:mode", 0660);
-      }
-      return channel;
-    } catch (IOException e) {
-      channel.close();
-      throw e;
-    }
+  private void makeFolder(Path folder) throws IOException {
+    make(folder, 02770, path -> Files.createDirectory(path, OWNER_FOLDER));
   }
 
-  private void makeFolder(Path folder) throws IOException {
+  private void make(Path path, int sharedMode, Maker maker) throws IOException {
     try {
-      Files.createDirectory(
-          folder,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       if (groupShared) {
-        Object group = Files.getAttribute(folder.resolve(".."), "unix:gid");
-        if (user().groups().contains((Integer) group)) {
-          Files.setAttribute(folder, "unix:gid", group);
-        }
-        Files.setAttribute(folder, "unix:mode", folderMode());
+        makeShared(path, sharedMode, maker);
+      } else {
+        maker.make(path);
       }
     } catch (FileAlreadyExistsException e) {
       // Another process made it, and the root is checked before any use.
+    }
+  }
+
+  /** The umask trims a new file's mode, so it gets its name only once the group can use it. */
+  private void makeShared(Path path, int mode, Maker maker) throws IOException {
+    Path draft = path.resolveSibling("." + UUID.randomUUID());
+    maker.make(draft);
+    try {
+      Object group = Files.getAttribute(path.resolveSibling("."), "unix:gid");
+      if (user().groups().contains((Integer) group)) {
+        Files.setAttribute(draft, "unix:gid", group);
+      }
+      Files.setAttribute(draft, "unix:mode", mode);
+      Files.move(draft, path);
+    } catch (IOException e) {
+      Files.deleteIfExists(draft);
+      if (!Files.exists(path)) {
+        throw e;
+      }
     }
   }
 
@@ -179,10 +187,6 @@ final class VolumeFolder {
     if (isDefault && !Files.getAttribute(dir, "unix:uid", NOFOLLOW_LINKS).equals(user().id())) {
       throw new IOException(dir + " belongs to another user; set " + Settings.DIRS);
     }
-  }
-
-  private int folderMode() {
-    return groupShared ? 02770 : 0700;
   }
 
   private LocalUser user() throws IOException {
