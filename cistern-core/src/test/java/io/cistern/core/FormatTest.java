@@ -13,6 +13,8 @@ import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -76,6 +78,20 @@ class FormatTest {
     ByteBuffer expected = ByteBuffer.allocate(4 * 4096).put(LARGE_HEAD);
     expected.put(2 * 4096, bytes, (4 << 20) + 4096, 8192);
     assertThat(inFolder(LARGE_PATH)).hasBinaryContent(expected.array());
+  }
+
+  @Test
+  void aLargeSegmentsDataStartsAtOneMebibyte() throws IOException {
+    ArrayOrigin origin = ArrayOrigin.random(new Random(1), 1 << 20);
+
+    read(origin, 0, 1 << 20);
+
+    try (Stream<Path> files = Files.walk(dir)) {
+      byte[] file =
+          Files.readAllBytes(
+              files.filter(f -> f.toString().endsWith(".seg")).findAny().orElseThrow());
+      assertThat(ByteBuffer.wrap(file).position(1 << 20)).isEqualTo(ByteBuffer.wrap(origin.bytes));
+    }
   }
 
   @Test

@@ -57,7 +57,7 @@ final class ColdTrials {
         take(each.on(Speeds.UNLIMITED), warmUpRounds);
       }
     }
-    lake.syncDisk();
+    Folders.syncAll();
     for (ColdCase each : cases) {
       Progress.say(group + ": " + each.name());
       results.put(each, take(each, options.rounds(3)));

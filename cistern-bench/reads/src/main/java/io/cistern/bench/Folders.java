@@ -1,7 +1,6 @@
 package io.cistern.bench;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -22,14 +21,9 @@ final class Folders {
   }
 
   /** Writes dirty pages out now, so that the kernel does not do it during a timed loop. */
-  static void sync(Path folder) throws IOException {
-    for (Path entry : deepestFirst(folder)) {
-      // Closing a lock file would drop this process's locks on it, and an empty file is clean.
-      if (Files.isRegularFile(entry) && entry.toFile().length() > 0) {
-        try (FileChannel file = FileChannel.open(entry)) {
-          file.force(true);
-        }
-      }
+  static void syncAll() throws IOException, InterruptedException {
+    if (new ProcessBuilder("sync").start().waitFor() != 0) {
+      throw new IOException("sync failed");
     }
   }
 

@@ -106,7 +106,15 @@ final class Growth {
       throws IOException, InterruptedException {
     int count = (int) (large.files() / GrownCache.FULLNESS / 10 / TURNS_PER_CYCLE);
     Turns<Fills> turns =
-        Turns.take(caches, options.rounds(1) * TURNS_PER_CYCLE, (cache, r) -> cache.fill(count))
+        Turns.take(
+                caches,
+                options.rounds(1) * TURNS_PER_CYCLE,
+                (cache, r) -> {
+                  // Or the small cache would evict files that never reached the disk, which costs
+                  // far less.
+                  Folders.syncAll();
+                  return cache.fill(count);
+                })
             .merged(TURNS_PER_CYCLE, Fills::plus);
     rows.add(bounded(FILL, "us", turns.figures(Fills::meanMicros), large));
     rows.add(

@@ -95,7 +95,7 @@ final class Hits {
     }
   }
 
-  private void fillCaches(Blob blob) throws IOException {
+  private void fillCaches(Blob blob) throws IOException, InterruptedException {
     for (Subject cache : subjects.subList(1, subjects.size())) {
       Progress.say("hits: filling the cache of " + cache);
       Client client = lake.connect(cache, Client.AMPLE_BYTES);
@@ -104,7 +104,7 @@ final class Hits {
         in.transferTo(OutputStream.nullOutputStream());
       }
     }
-    lake.syncDisk();
+    Folders.syncAll();
     lake.link().reset();
   }
 

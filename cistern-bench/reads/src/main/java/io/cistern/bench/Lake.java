@@ -57,10 +57,6 @@ final class Lake implements AutoCloseable {
     return Client.connect(subject, settings, cache, capacityBytes);
   }
 
-  void syncDisk() throws IOException {
-    Folders.sync(folder);
-  }
-
   @Override
   public void close() throws IOException {
     try (server) {

@@ -1,5 +1,6 @@
 package io.cistern.core.fill;
 
+import static io.cistern.core.store.StoredObject.BEST_WRITE;
 import static io.cistern.core.store.StoredObject.CHUNK;
 
 import io.cistern.core.store.Deadline;
@@ -34,8 +35,6 @@ final class Fill {
 
   /** Below the size that collectors treat as a humongous object. */
   private static final int SLAB = 256 << 10;
-
-  private static final int FLUSH_BYTES = 1 << 20;
 
   /** Other processes see progress only on disk, and give up without it. */
   private static final long FLUSH_NANOS = Deadline.NANOS / 4;
@@ -193,30 +192,25 @@ final class Fill {
   /** For the task: bytes from the origin are in place. Only whole chunks are passed on. */
   synchronized void fetchedTo(long position) {
     advance(position == end ? end : position / CHUNK * CHUNK);
-    if (readyTo - flushedTo >= FLUSH_BYTES || System.nanoTime() - flushedAtNanos > FLUSH_NANOS) {
-      flush();
+
+    long aligned = readyTo / BEST_WRITE * BEST_WRITE;
+    if (aligned > flushedTo) {
+      flushTo(aligned);
+    } else if (System.nanoTime() - flushedAtNanos > FLUSH_NANOS) {
+      flushTo(readyTo);
     }
   }
 
   /** For the task: bytes from the disk are in place, and need not go back. */
   synchronized void copiedTo(long position) {
-    flush();
+    flushTo(readyTo);
     advance(position);
     flushedTo = position;
   }
 
   /** Queues all that has arrived for the disk, and returns the outcomes of every write so far. */
   synchronized List<CompletableFuture<Boolean>> flush() {
-    List<ByteBuffer> data = new ArrayList<>();
-    for (long at = flushedTo; at < readyTo && slabs != null; ) {
-      ByteBuffer piece = space(at);
-      int bytes = (int) Math.min(piece.remaining(), readyTo - at);
-      data.add(piece.slice(piece.position(), bytes));
-      at += bytes;
-    }
-    writes.addAll(object.stored().write(flushedTo, data));
-    flushedTo = readyTo;
-    flushedAtNanos = System.nanoTime();
+    flushTo(readyTo);
     return writes.stream().map(PendingWrite::kept).toList();
   }
 
@@ -257,6 +251,19 @@ final class Fill {
     abandoned.forEach(PendingWrite::drop);
     object.memory().release(this);
     return true;
+  }
+
+  private void flushTo(long position) {
+    List<ByteBuffer> data = new ArrayList<>();
+    for (long at = flushedTo; at < position && slabs != null; ) {
+      ByteBuffer piece = space(at);
+      int bytes = (int) Math.min(piece.remaining(), position - at);
+      data.add(piece.slice(piece.position(), bytes));
+      at += bytes;
+    }
+    writes.addAll(object.stored().write(flushedTo, data));
+    flushedTo = position;
+    flushedAtNanos = System.nanoTime();
   }
 
   private synchronized boolean hasReached(long position) {

@@ -1,5 +1,7 @@
 package io.cistern.core.fill;
 
+import static io.cistern.core.store.StoredObject.BEST_WRITE;
+
 import io.cistern.core.ReadHint;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,7 +12,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * reader that hits sends nothing to the origin, and takes no lock.
  */
 public final class ReadAhead {
-  private static final long SMALL_REQUEST = 1 << 20;
+
   private static final long LARGE_REQUEST = 4 << 20;
 
   /** The furthest that the fetches for one large read run ahead of its copying. */
@@ -156,11 +158,19 @@ public final class ReadAhead {
     if (plannedTo >= Math.min(wantedTo, object.length())) {
       return;
     }
-    long request = Math.max(SMALL_REQUEST, Math.min(LARGE_REQUEST, (wantedTo - at) / 8));
+    long request =
+        Math.max(1, Math.min(LARGE_REQUEST, (wantedTo - at) / 8) / BEST_WRITE) * BEST_WRITE;
     if (plannedTo > neededTo || neededTo < end) {
       // Top up by whole requests, not by each read's few bytes.
-      long whole = plannedTo + (window > 0 ? Math.min(request, window) : request);
-      wantedTo = Math.max(wantedTo, Math.min(whole, window > 0 ? pattern.horizon(end) : end));
+      long whole =
+          Math.max(wantedTo, plannedTo + (window > 0 ? Math.min(request, window) : request));
+      if (window >= LARGE_REQUEST) {
+        whole = (whole + BEST_WRITE - 1) / BEST_WRITE * BEST_WRITE;
+      }
+      wantedTo =
+          Math.min(
+              whole,
+              window > 0 ? Math.max(neededTo, pattern.horizon(end)) : Math.max(wantedTo, end));
     }
     plannedTo = plan.cover(plannedTo, object.pageEnd(wantedTo), end, request);
   }

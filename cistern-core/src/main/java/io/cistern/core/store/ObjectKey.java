@@ -31,10 +31,15 @@ record ObjectKey(ObjectVersion version, long high, long low, long nameHash) {
 
   /** The value at {@code step} of the SplitMix64 sequence that starts from {@code seed}. */
   static long mix(long seed, long step) {
-    long z = seed + (step + 1) * GOLDEN_RATIO;
+    long z = advance(seed, step + 1);
     z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
     z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
     return z ^ (z >>> 31);
+  }
+
+  /** The seed whose sequence is this one's without its first steps. */
+  static long advance(long seed, long steps) {
+    return seed + steps * GOLDEN_RATIO;
   }
 
   private static byte[] hashOf(String... fields) {

@@ -19,6 +19,13 @@ final class ReadBuffer {
 
   int uses;
 
+  /** What it still holds from its last use: whose bytes, and at which offsets. */
+  @Nullable Segment source;
+
+  int from;
+  int verifiedTo;
+  int to;
+
   ReadBuffer(ByteBuffer bytes, int slot) {
     this.bytes = bytes;
     this.slot = slot;
@@ -31,6 +38,7 @@ final class ReadBuffer {
 
   /** Reads into the start of the buffer. Returns fewer bytes only at the end of the file. */
   int read(AsynchronousFileChannel channel, long position, int length) throws IOException {
+    source = null;
     bytes.clear().limit(length);
     int count;
     do {

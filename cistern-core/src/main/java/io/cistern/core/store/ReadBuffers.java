@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A pool of direct buffers, made as they are needed. Nobody waits for one. */
 final class ReadBuffers {
   /** Small enough to stay in a core's cache between the read, the check and the copy. */
-  private static final int BYTES = (128 << 10) + CHUNK;
+  private static final int BYTES = (256 << 10) + CHUNK;
 
   private static final int SPARE_BYTES = 4 * CHUNK;
 

@@ -8,9 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +21,26 @@ final class Segment {
 
   private static final int TICKS_BETWEEN_RECORDS = 30_000 / Watchdog.TICK_MILLIS;
 
+  /** Checked and then copied together, while they are in the core's nearest cache. */
+  private static final int STEP = 4 * CHUNK;
+
+  private static final AtomicIntegerFieldUpdater<Segment> PINS =
+      AtomicIntegerFieldUpdater.newUpdater(Segment.class, "pins");
+
   private final Volume volume;
   private final SegmentFormat format;
   private final AsynchronousFileChannel channel;
   private final int[] tags;
   private final long filledAtMillis;
-  private final AtomicInteger pins = new AtomicInteger(1);
-  private final AtomicBoolean retired = new AtomicBoolean();
+  private volatile int pins = 1;
+  private boolean retired;
+  private boolean whole;
+
+  // Copied from the format: between hits, each object that one follows has left the CPU's cache.
+  private final long index;
+  private final long salt;
+  private final int dataAt;
+  private final int dataBytes;
 
   // Only advice to the sweep, so races are harmless.
   private int bytesUntilHit;
@@ -40,24 +51,26 @@ final class Segment {
     this.volume = volume;
     this.format = format;
     this.channel = channel;
+    this.index = format.index();
+    this.salt = format.salt();
+    this.dataAt = format.chunkAt(0);
+    this.dataBytes = format.dataBytes();
     this.filledAtMillis = head.getLong(SegmentFormat.FILLED_AT);
     this.tags = new int[format.chunks()];
     int onDisk = Math.min(tags.length, (head.limit() - format.tagAt(0)) / Integer.BYTES);
     head.position(format.tagAt(0)).asIntBuffer().get(tags, 0, onDisk);
+    this.whole = presentChunks() == tags.length;
   }
 
   /** Returns null if the volume holds no sound, unexpired file of this segment. */
   static @Nullable Segment open(
       Volume volume, SegmentFormat format, ReadBuffer buffer, StoreContext context)
       throws IOException {
-    Path path = volume.folder().segment(format);
-    if (!path.toFile().exists()) {
-      return null;
-    }
+
     AsynchronousFileChannel channel;
     try {
-      channel = InlineChannels.open(path, READ);
-    } catch (NoSuchFileException evicted) {
+      channel = InlineChannels.open(volume.folder().segment(format), READ);
+    } catch (NoSuchFileException absent) {
       return null;
     }
     Segment segment = null;
@@ -85,7 +98,7 @@ final class Segment {
   }
 
   long index() {
-    return format.index();
+    return index;
   }
 
   long filledAtMillis() {
@@ -93,7 +106,8 @@ final class Segment {
   }
 
   boolean has(int chunk) {
-    return tags[chunk] != 0;
+    // A whole segment is the usual case, and the read need not wait for its tags to be loaded.
+    return whole || tags[chunk] != 0;
   }
 
   /**
@@ -101,38 +115,37 @@ final class Segment {
    * chunk or as many as the buffer takes. Returns 0 if the file does not hold what its tags say.
    */
   int read(int offset, ByteBuffer into, int most, ReadBuffer buffer) throws IOException {
-    int first = offset / CHUNK;
-    int skip = offset % CHUNK;
-    int wanted = skip + Math.min(most, buffer.bytes.capacity() - skip);
-    int limit = Math.min(tags.length, first + SegmentFormat.chunksIn(wanted));
-    int end = first + 1;
-    while (end < limit && tags[end] != 0) {
-      end++;
-    }
-    int length = Math.min(end * CHUNK, format.dataBytes()) - first * CHUNK;
-    if (buffer.read(channel, format.chunkAt(first), length) < length) {
-      return 0;
-    }
-    for (int chunk = first, at = 0; chunk < end; chunk++, at += CHUNK) {
-      buffer.bytes.limit(Math.min(length, at + CHUNK));
-      if (format.tag(chunk, buffer.bytes, buffer.crc) != tags[chunk]) {
+    boolean same = buffer.source == this;
+    if (!same || offset < buffer.from || offset >= buffer.to) {
+      // A scan that has used up the buffer gets twice as much, and so makes fewer system calls.
+      int ahead = same && offset == buffer.to ? 2 * (buffer.to - buffer.from) : 0;
+      if (!load(offset, Math.max(most, ahead), buffer)) {
         return 0;
       }
     }
-    int count = Math.min(length, wanted) - skip;
-    int position = into.position();
-    into.put(position, buffer.bytes, skip, count).position(position + count);
-    return count;
+    int end = offset + Math.min(most, buffer.to - offset);
+    int shift = into.position() - offset;
+    for (int at = offset; at < end; ) {
+      int next = Math.min(end, (at / STEP + 1) * STEP);
+      if (!verify(next, buffer)) {
+        return 0;
+      }
+      into.put(at + shift, buffer.bytes, at - buffer.from, next - at);
+      at = next;
+    }
+    into.position(end + shift);
+    return end - offset;
   }
 
   /** Checks every chunk and forgets those that fail. Call it before the segment is shared. */
   boolean forgetDamage(ReadBuffer buffer) throws IOException {
     boolean found = false;
-    ByteBuffer discard = ByteBuffer.allocate(1);
+
     for (int chunk = 0; chunk < tags.length; chunk++) {
       buffer.watch(volume);
-      if (has(chunk) && read(chunk * CHUNK, discard.clear(), 1, buffer) == 0) {
+      if (has(chunk) && !(load(chunk * CHUNK, 1, buffer) && verify(buffer.to, buffer))) {
         tags[chunk] = 0;
+        whole = false;
         found = true;
       }
     }
@@ -150,14 +163,14 @@ final class Segment {
       bytesUntilHit -= bytes;
     } else if (tick >= nextRecordTick) {
       nextRecordTick = tick + TICKS_BETWEEN_RECORDS;
-      volume.writer().recordHit(format);
+      volume.writer().noteHit(format);
     }
   }
 
   /** Returns false if the file has closed. */
   boolean pin() {
-    for (int now = pins.get(); now > 0; now = pins.get()) {
-      if (pins.compareAndSet(now, now + 1)) {
+    for (int now = pins; now > 0; now = pins) {
+      if (PINS.compareAndSet(this, now, now + 1)) {
         return true;
       }
     }
@@ -165,15 +178,52 @@ final class Segment {
   }
 
   void unpin() {
-    if (pins.decrementAndGet() == 0) {
+    if (PINS.decrementAndGet(this) == 0) {
       InlineChannels.close(channel);
     }
   }
 
-  void retire() {
-    if (retired.compareAndSet(false, true)) {
+  synchronized void retire() {
+    if (!retired) {
+      retired = true;
       unpin();
     }
+  }
+
+  /** Reads the chunks under these bytes into the buffer, unverified. False if the file is short. */
+  private boolean load(int offset, int bytes, ReadBuffer buffer) throws IOException {
+    int first = offset / CHUNK;
+    int skip = offset % CHUNK;
+    int wanted = skip + Math.min(bytes, buffer.bytes.capacity() - skip);
+    int limit = Math.min(tags.length, first + SegmentFormat.chunksIn(wanted));
+    int end = first + 1;
+    while (end < limit && has(end)) {
+      end++;
+    }
+    int length = Math.min(end * CHUNK, dataBytes) - first * CHUNK;
+    if (buffer.read(channel, dataAt + (long) first * CHUNK, length) < length) {
+      return false;
+    }
+    buffer.source = this;
+    buffer.from = first * CHUNK;
+    buffer.verifiedTo = buffer.from;
+    buffer.to = buffer.from + length;
+    return true;
+  }
+
+  /** Checks the buffer's chunks as far as this offset. */
+  private boolean verify(int offset, ReadBuffer buffer) {
+    while (buffer.verifiedTo < offset) {
+      int next = Math.min(buffer.to, buffer.verifiedTo + CHUNK);
+      int chunk = buffer.verifiedTo / CHUNK;
+      buffer.bytes.limit(next - buffer.from).position(buffer.verifiedTo - buffer.from);
+      if (SegmentFormat.tag(salt, chunk, buffer.bytes, buffer.crc) != tags[chunk]) {
+        buffer.source = null;
+        return false;
+      }
+      buffer.verifiedTo = next;
+    }
+    return true;
   }
 
   private int presentChunks() {

@@ -36,6 +36,12 @@ final class SegmentFormat {
   static final short VERSION = 1;
   static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{32}-\\d{1,13}\\.seg");
 
+  /**
+   * Where a large segment's data starts, after a hole. The kernel caches aligned writes in large
+   * pieces, and reads those a tenth faster.
+   */
+  static final int ALIGNED = 1 << 20;
+
   private static final int LONGEST_NAME = 960;
 
   private final ObjectKey key;
@@ -50,8 +56,11 @@ final class SegmentFormat {
     this.header = encodeHeader(key, index);
     this.dataBytes = (int) Math.min(SEGMENT, key.version().length() - index * SEGMENT);
     int tagsEnd = header.length + chunks() * Integer.BYTES;
-    // A small object shares one disk block with its header.
-    this.dataAt = tagsEnd + dataBytes <= CHUNK ? tagsEnd : chunksIn(tagsEnd) * CHUNK;
+    if (tagsEnd + dataBytes <= CHUNK) {
+      this.dataAt = tagsEnd; // A small object shares one disk block with its header.
+    } else {
+      this.dataAt = dataBytes < ALIGNED ? chunksIn(tagsEnd) * CHUNK : ALIGNED;
+    }
   }
 
   static int chunksIn(int bytes) {
@@ -109,14 +118,19 @@ final class SegmentFormat {
         && head.slice(KEY_AT, identity).equals(own.slice(KEY_AT, identity));
   }
 
+  /** Makes bytes of another object or segment fail their tags. */
+  long salt() {
+    return ObjectKey.advance(key.low(), index * (SEGMENT / CHUNK));
+  }
+
   /**
-   * The tag of a chunk, whose bytes are those that remain in {@code data}; it consumes them. The
-   * salt makes bytes of another object or position fail. Zero is kept to mean "absent".
+   * The tag of a chunk, whose bytes are those that remain in {@code data}; it consumes them. Zero
+   * is kept to mean "absent".
    */
-  int tag(int chunk, ByteBuffer data, CRC32C crc) {
+  static int tag(long salt, int chunk, ByteBuffer data, CRC32C crc) {
     crc.reset();
     crc.update(data);
-    int tag = (int) (crc.getValue() ^ ObjectKey.mix(key.low(), index * (SEGMENT / CHUNK) + chunk));
+    int tag = (int) (crc.getValue() ^ ObjectKey.mix(salt, chunk));
     return tag == 0 ? 1 : tag;
   }
 

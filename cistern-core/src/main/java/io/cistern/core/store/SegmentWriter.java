@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * leaves half done. Only the volume's writer thread calls this.
  */
 final class SegmentWriter {
-  private static final int STAGING_BYTES = 512 << 10;
+  private static final int STAGING_BYTES = SegmentFormat.ALIGNED;
   private static final long HIGHEST_FLOOR = 2L << 30;
 
   /** Another process's sweep, or a user's rm, can take a file or a folder in mid-write. */
@@ -60,10 +60,10 @@ final class SegmentWriter {
     return true;
   }
 
-  void recordHit(SegmentFormat segment) {
+  void recordHit(SegmentFormat segment, long millis) {
     try (FileChannel file = open(volume.folder().segment(segment))) {
       if (file.size() > SegmentFormat.KEY_AT) {
-        ByteBuffer now = ByteBuffer.allocate(Long.BYTES).putLong(0, context.clock().millis());
+        ByteBuffer now = ByteBuffer.allocate(Long.BYTES).putLong(0, millis);
         writeFully(file, now, SegmentFormat.HIT_AT);
       }
     } catch (IOException e) {
@@ -77,7 +77,7 @@ final class SegmentWriter {
     ByteBuffer tags = ByteBuffer.allocate(SegmentFormat.chunksIn(bytes) * Integer.BYTES);
     for (int at = 0; at < bytes; at += CHUNK) {
       step.limit(Math.min(bytes, at + CHUNK)).position(at);
-      tags.putInt(segment.tag(chunk + at / CHUNK, step, crc));
+      tags.putInt(SegmentFormat.tag(segment.salt(), chunk + at / CHUNK, step, crc));
     }
     Path path = volume.folder().segment(segment);
     for (int attempt = 1; ; attempt++) {

@@ -20,6 +20,9 @@ public final class StoredObject {
   /** Bytes are verified, kept and found missing in whole chunks of this size. */
   public static final int CHUNK = SegmentFormat.CHUNK;
 
+  /** Writes that start and end at multiples of this are the fastest to read back. */
+  public static final int BEST_WRITE = SegmentFormat.ALIGNED;
+
   private final Store store;
   private final StoreContext context;
   private final ObjectKey key;

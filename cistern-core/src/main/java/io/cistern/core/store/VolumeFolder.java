@@ -53,16 +53,11 @@ final class VolumeFolder {
   }
 
   Path leaf(int leaf) {
-    HexFormat hex = HexFormat.of();
-    return root.resolve(
-        "segments/"
-            + hex.toHexDigits((byte) (leaf / 32))
-            + "/"
-            + hex.toHexDigits((byte) (leaf % 32)));
+    return root.resolve(leafName(leaf));
   }
 
   Path segment(SegmentFormat segment) {
-    return leaf(segment.leaf()).resolve(segment.fileName());
+    return root.resolve(leafName(segment.leaf()) + "/" + segment.fileName());
   }
 
   /** Makes the folder if it is missing, and checks that its bytes can be trusted. */
@@ -145,6 +140,14 @@ final class VolumeFolder {
     for (long at = position; bytes.hasRemaining(); ) {
       at += channel.write(bytes, at);
     }
+  }
+
+  private static String leafName(int leaf) {
+    HexFormat hex = HexFormat.of();
+    return "segments/"
+        + hex.toHexDigits((byte) (leaf / 32))
+        + "/"
+        + hex.toHexDigits((byte) (leaf % 32));
   }
 
   private void makeFolder(Path folder) throws IOException {

@@ -3,6 +3,7 @@ package io.cistern.core.store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VolumeWriter {
   /** Past this backlog, hits go unrecorded. */
-  private static final int MOST_QUEUED = 4096;
+  private static final int MOST_HITS = 4096;
 
   /** A change to the volume. */
   @FunctionalInterface
@@ -30,6 +31,7 @@ final class VolumeWriter {
   private final ThreadPoolExecutor thread =
       DaemonThreads.pool("write", 1, 1, new LinkedBlockingQueue<>());
   private final Set<PendingWrite> queued = ConcurrentHashMap.newKeySet();
+  private final Map<SegmentFormat, Long> hits = new ConcurrentHashMap<>();
   private final AtomicLong steps = new AtomicLong();
   private final SegmentWriter segments;
   private volatile boolean busy;
@@ -54,9 +56,17 @@ final class VolumeWriter {
                 });
   }
 
-  void recordHit(SegmentFormat segment) {
-    if (volume.isWritable() && thread.getQueue().size() < MOST_QUEUED) {
-      CompletableFuture<?> unused = submit(() -> segments.recordHit(segment));
+  /** Notes a hit for the writer's next turn. Waking it for each would cost the reader more. */
+  void noteHit(SegmentFormat segment) {
+    if (hits.size() < MOST_HITS) {
+      hits.put(segment, context.clock().millis());
+    }
+  }
+
+  /** Gives the writer a turn if hits are waiting for one. */
+  void recordHits() {
+    if (!hits.isEmpty() && volume.isWritable() && thread.getQueue().isEmpty()) {
+      CompletableFuture<?> unused = submit(() -> {});
     }
   }
 
@@ -68,6 +78,7 @@ final class VolumeWriter {
           () -> {
             busy = true;
             try {
+              writeHits(); // First, so that a sweep sees them.
               job.run();
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
               volume.writeFailed(e);
@@ -114,6 +125,15 @@ final class VolumeWriter {
       volume.wrote();
       startTidying();
     }
+  }
+
+  private void writeHits() {
+    hits.forEach(
+        (segment, millis) -> {
+          hits.remove(segment);
+          segments.recordHit(segment, millis);
+          steps.incrementAndGet();
+        });
   }
 
   private Shards shards() {

@@ -69,6 +69,7 @@ final class Watchdog {
       int tick = ticks + 1;
       ticks = tick;
       boolean busy = findStalls();
+      volumes.forEach(volume -> volume.writer().recordHits());
       if (tick % TICKS_PER_SECOND == 0) {
         eachSecond.run();
       }
