@@ -1,5 +1,6 @@
 package io.cistern.it;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -59,6 +60,11 @@ final class Machine {
         List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--groups=" + group);
     require(attempt(join(prefix, "true")).status() == 0, "root and setpriv, to be other users");
     return prefix;
+  }
+
+  static void signal(String name, List<Worker> workers) throws InterruptedException {
+    String pids = workers.stream().map(worker -> " " + worker.pid()).collect(Collectors.joining());
+    run("sh", "-c", "kill -" + name + pids);
   }
 
   /** What the disk has allocated, folders included. */

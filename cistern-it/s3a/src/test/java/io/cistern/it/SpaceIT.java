@@ -1,5 +1,8 @@
 package io.cistern.it;
 
+import java.util.Map;
+import io.cistern.core.Settings;
+import java.nio.file.attribute.PosixFilePermissions;
 import static io.cistern.it.Content.KIB;
 import static io.cistern.it.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,9 +38,9 @@ class SpaceIT extends NodeTest {
     List<Long> samples = new ArrayList<>();
     while (!done.isDone()) {
       // Stopped, or du would count a file and also the one that takes its place.
-      signal(workers, "STOP");
+      Machine.signal("STOP", workers);
       samples.add(Machine.allocatedBytes(dir));
-      signal(workers, "CONT");
+      Machine.signal("CONT", workers);
       Thread.sleep(60); // The interval between samples.
     }
     done.get();
@@ -160,6 +163,22 @@ class SpaceIT extends NodeTest {
   }
 
   @Test
+  void withNoSettingsItCachesInAPrivateFolderThatOutlivesTheProcess() throws Exception {
+    String user = "test-" + ProcessHandle.current().pid();
+    Path folder = Settings.defaultDir().resolveSibling("cistern-" + user);
+    closeLater(() -> Machine.run("rm", "-rf", folder.toString()));
+    var launch = Worker.Launch.USUAL.under(List.of("env", "JAVA_TOOL_OPTIONS=-Duser.name=" + user));
+    Content content = fresh(MIB);
+    Worker first = worker(launch, Map.of());
+    first.read(content);
+    first.exit();
+
+    assertThat(worker(launch, Map.of()).read(content)).isZero();
+    assertThat(Files.getPosixFilePermissions(folder.resolve("cistern-v1")))
+        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+  }
+
+  @Test
   void filesThatItDidNotWriteAreNeverDeleted() throws Exception {
     Source cache = engine("fs.cistern.capacity=8m");
     cache.readWhole(fresh(MIB));
@@ -194,11 +213,5 @@ class SpaceIT extends NodeTest {
     long before = cache.count(Counter.ORIGIN_BYTES);
     work.run();
     return cache.count(Counter.ORIGIN_BYTES) - before;
-  }
-
-  private static void signal(List<Worker> workers, String name) throws InterruptedException {
-    List<String> command = new ArrayList<>(List.of("kill", "-" + name));
-    workers.forEach(worker -> command.add(Long.toString(worker.pid())));
-    Machine.run(command);
   }
 }

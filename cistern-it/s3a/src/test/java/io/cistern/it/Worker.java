@@ -111,7 +111,7 @@ final class Worker implements AutoCloseable {
   }
 
   void signal(String name) throws InterruptedException {
-    Machine.run("kill", "-" + name, Long.toString(pid()));
+    Machine.signal(name, List.of(this));
   }
 
   /** Lets its main method return, and checks that this ends it. */
