@@ -26,7 +26,8 @@ class FormatTest {
   private static final Clock CLOCK = Clock.fixed(Instant.ofEpochMilli(1L << 40), ZoneOffset.UTC);
   private static final byte[] HELLO = "hello, cistern".getBytes(US_ASCII);
 
-  private static final String SMALL_PATH = "segments/01/09/1bad0676b96854cffb9fdf7f4da9e909-0.seg";
+  private static final String SMALL_PATH =
+      "segments/01/09/120988298ddac273-1bad0676b96854cffb9fdf7f4da9e909-0.seg";
   private static final byte[] SMALL =
       hex(
           """
@@ -36,7 +37,8 @@ class FormatTest {
           6f2c206369737465 726e
           """);
 
-  private static final String LARGE_PATH = "segments/0c/01/9849b1333b83e8ccaa57707306c07ed0-1.seg";
+  private static final String LARGE_PATH =
+      "segments/0c/01/120988298ddac273-9849b1333b83e8ccaa57707306c07ed0-1.seg";
   private static final byte[] LARGE_HEAD =
       hex(
           """
@@ -105,6 +107,8 @@ class FormatTest {
     assertThat(read(origin, 0, HELLO.length)).isEqualTo(HELLO);
 
     assertThat(origin.fetched).hasValue(0);
+    ByteBuffer afterHit = ByteBuffer.allocate(4096).put(SMALL).putLong(16, CLOCK.millis());
+    assertThat(inFolder(SMALL_PATH)).hasBinaryContent(afterHit.array());
     assertThat(Files.readAllLines(inFolder("counters")))
         .contains("hit_bytes 114", "from_the_future 5");
   }

@@ -181,7 +181,8 @@ final class Hits {
         (each, turns) ->
             rows.add(
                 Row.of(each.label, "bytes", turns.figures(HitLoop.Result::allocatedBytesPerCall))
-                    .withGoal(CISTERN, bytes -> Verdict.atMost(MAX_ALLOCATED_BYTES_PER_CALL, bytes))));
+                    .withGoal(
+                        CISTERN, bytes -> Verdict.atMost(MAX_ALLOCATED_BYTES_PER_CALL, bytes))));
     return new Table("allocation", "Heap allocated by the reading thread for each hit", rows);
   }
 

@@ -12,11 +12,18 @@ import org.jspecify.annotations.Nullable;
 public final class PendingWrite {
   private final SegmentFormat segment;
   private final int firstChunk;
+  private final long fetchedAtMillis;
   private final Counters counters;
   private final AtomicReference<@Nullable List<ByteBuffer>> data;
   private final CompletableFuture<Boolean> kept = new CompletableFuture<>();
 
-  PendingWrite(SegmentFormat segment, int firstChunk, List<ByteBuffer> data, Counters counters) {
+  PendingWrite(
+      SegmentFormat segment,
+      int firstChunk,
+      List<ByteBuffer> data,
+      long fetchedAtMillis,
+      Counters counters) {
+    this.fetchedAtMillis = fetchedAtMillis;
     this.segment = segment;
     this.firstChunk = firstChunk;
     this.counters = counters;
@@ -37,6 +44,11 @@ public final class PendingWrite {
 
   SegmentFormat segment() {
     return segment;
+  }
+
+  /** When the bytes came from the origin, which is when their TTL began. */
+  long fetchedAtMillis() {
+    return fetchedAtMillis;
   }
 
   int firstChunk() {

@@ -10,8 +10,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HexFormat;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 
 /**
  * What a sweep knows of one segment's file.
@@ -34,28 +38,53 @@ record Resident(
     return FILE_CHARGE + dataBytes;
   }
 
-  /** Reads the head of each segment in a leaf folder. Files with other names are not ours. */
+  /** Looks at each segment in a leaf folder. Files with other names are not ours. */
   static void scan(VolumeFolder folder, int leaf, ByteBuffer head, Consumer<Resident> each) {
     Path dir = folder.leaf(leaf);
     String[] names = dir.toFile().list();
     for (String name : names == null ? new String[0] : names) {
-      Path file = dir.resolve(name);
-      if (!SegmentFormat.FILE_NAME.matcher(name).matches()
-          || !Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+      Matcher parts = SegmentFormat.FILE_NAME.matcher(name);
+      if (!parts.matches()) {
         continue;
       }
-      try (FileChannel channel = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
-        channel.read(head.clear().limit(SegmentFormat.HEAD_BYTES), 0);
-        head.flip();
-        each.accept(
-            isSound(head, name) ? parse(leaf, name, head) : unsound(leaf, name, channel.size()));
-      } catch (IOException e) {
-        // Unless another sweep just took it, it cannot be read, and so should go.
-        long size = file.toFile().length();
-        if (size > 0) {
-          each.accept(unsound(leaf, name, size));
+      long nameHash = HexFormat.fromHexDigitsToLong(parts.group(1));
+      long placement = ObjectKey.mix(nameHash, Long.parseLong(parts.group(2)));
+      Path file = dir.resolve(name);
+      try {
+        BasicFileAttributes stat =
+            Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
+        long size = stat.size();
+        // An empty file may be one that a writer has only just made.
+        boolean neverHit = size == 0 || (size < SegmentFormat.SMALL_FILE && size % CHUNK != 0);
+        if (!stat.isRegularFile()) {
+          continue;
         }
+        if (neverHit) {
+          long data = Math.max(1, size / CHUNK) * CHUNK;
+          each.accept(
+              new Resident(
+                  leaf, name, placement, data, stat.lastModifiedTime().toMillis(), 0, false));
+        } else if (readHead(file, head) && isSound(head, name)) {
+          each.accept(parse(leaf, name, placement, head));
+        } else {
+          each.accept(new Resident(leaf, name, placement, size, 0, 0, true));
+        }
+      } catch (IOException gone) {
+        // Another sweep has just taken it.
       }
+    }
+  }
+
+  /** Returns false if the file cannot be read, and so should go. */
+  private static boolean readHead(Path file, ByteBuffer head) throws NoSuchFileException {
+    try (FileChannel channel = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
+      channel.read(head.clear(), 0);
+      head.flip();
+      return true;
+    } catch (NoSuchFileException gone) {
+      throw gone;
+    } catch (IOException e) {
+      return false;
     }
   }
 
@@ -64,12 +93,13 @@ record Resident(
         && head.getInt(0) == SegmentFormat.MAGIC
         && name.equals(
             SegmentFormat.fileName(
+                head.getLong(SegmentFormat.NAME_HASH_AT),
                 head.getLong(SegmentFormat.KEY_AT),
                 head.getLong(SegmentFormat.KEY_AT + Long.BYTES),
                 head.getLong(SegmentFormat.INDEX_AT)));
   }
 
-  private static Resident parse(int leaf, String name, ByteBuffer head) {
+  private static Resident parse(int leaf, String name, long placement, ByteBuffer head) {
     long index = head.getLong(SegmentFormat.INDEX_AT);
     long rest = head.getLong(SegmentFormat.LENGTH_AT) - index * SEGMENT;
     int tagsAt = Short.toUnsignedInt(head.getShort(SegmentFormat.HEADER_LENGTH_AT));
@@ -82,15 +112,10 @@ record Resident(
     return new Resident(
         leaf,
         name,
-        ObjectKey.mix(head.getLong(SegmentFormat.NAME_HASH_AT), index),
+        placement,
         present,
         head.getLong(SegmentFormat.FILLED_AT),
         head.getLong(SegmentFormat.HIT_AT),
         false);
-  }
-
-  /** An empty file may be one that a writer has only just made: it is new, not damaged. */
-  private static Resident unsound(int leaf, String name, long size) {
-    return new Resident(leaf, name, name.hashCode(), size, Long.MAX_VALUE, 0, size > 0);
   }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.NoSuchFileException;
+import java.time.Clock;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -158,12 +159,12 @@ final class Segment {
   }
 
   /** Tells the sweep, now and then, that this segment is being read again. */
-  void noteHit(int bytes, int tick) {
+  void noteHit(int bytes, int tick, Clock clock) {
     if (bytesUntilHit > bytes) {
       bytesUntilHit -= bytes;
     } else if (tick >= nextRecordTick) {
       nextRecordTick = tick + TICKS_BETWEEN_RECORDS;
-      volume.writer().noteHit(format);
+      volume.writer().noteHit(format, clock.millis());
     }
   }
 

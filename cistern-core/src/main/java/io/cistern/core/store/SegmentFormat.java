@@ -3,11 +3,13 @@ package io.cistern.core.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cistern.core.ObjectVersion;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The name and layout of one segment's file, as docs/format.md specifies them: a header, a tag for
@@ -34,13 +36,19 @@ final class SegmentFormat {
   static final int HEADER_LENGTH_AT = 6;
   static final int MAGIC = 0x4353544E; // "CSTN"
   static final short VERSION = 1;
-  static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{32}-\\d{1,13}\\.seg");
+  static final Pattern FILE_NAME = Pattern.compile("([0-9a-f]{16})-[0-9a-f]{32}-(\\d{1,13})\\.seg");
 
   /**
    * Where a large segment's data starts, after a hole. The kernel caches aligned writes in large
    * pieces, and reads those a tenth faster.
    */
   static final int ALIGNED = 1 << 20;
+
+  /**
+   * A hit pads a file below this size to whole chunks. So one of any other length has had no hit,
+   * and a sweep need not open it: with many small objects, that is most of a sweep's work.
+   */
+  static final int SMALL_FILE = 128 << 10;
 
   private static final int LONGEST_NAME = 960;
 
@@ -63,17 +71,47 @@ final class SegmentFormat {
     }
   }
 
+  /** The segment that a header claims to be, or null if it makes no sense. */
+  static @Nullable SegmentFormat ofHeader(ByteBuffer head) {
+    try {
+      String[] names = new String[4];
+      head.position(NAMES_AT);
+      for (int i = 0; i < names.length; i++) {
+        byte[] name = new byte[Short.toUnsignedInt(head.getShort())];
+        head.get(name);
+        names[i] = new String(name, UTF_8);
+      }
+      ObjectVersion version =
+          new ObjectVersion(names[0], names[1], names[2], names[3], head.getLong(LENGTH_AT));
+      ObjectKey key = ObjectKey.of(version);
+      long index = head.getLong(INDEX_AT);
+      boolean sound =
+          key.high() == head.getLong(KEY_AT)
+              && index >= 0
+              && index <= (version.length() - 1) / SEGMENT;
+      return sound ? new SegmentFormat(key, index) : null;
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      return null;
+    }
+  }
+
   static int chunksIn(int bytes) {
     return (bytes + CHUNK - 1) / CHUNK;
   }
 
-  static String fileName(long high, long low, long index) {
+  static String fileName(long nameHash, long high, long low, long index) {
     HexFormat hex = HexFormat.of();
-    return hex.toHexDigits(high) + hex.toHexDigits(low) + "-" + index + ".seg";
+    return hex.toHexDigits(nameHash)
+        + "-"
+        + hex.toHexDigits(high)
+        + hex.toHexDigits(low)
+        + "-"
+        + index
+        + ".seg";
   }
 
   String fileName() {
-    return fileName(key.high(), key.low(), index);
+    return fileName(key.nameHash(), key.high(), key.low(), index);
   }
 
   /** Picks the volume and the leaf folder. It is the same for every version of an object. */
@@ -105,8 +143,13 @@ final class SegmentFormat {
     return dataAt + chunk * CHUNK;
   }
 
-  ByteBuffer newHeader(long nowMillis) {
-    return ByteBuffer.wrap(header.clone()).putLong(FILLED_AT, nowMillis);
+  /** The file's length once it has all its chunks. */
+  int fullLength() {
+    return dataAt + dataBytes;
+  }
+
+  ByteBuffer newHeader(long filledAtMillis) {
+    return ByteBuffer.wrap(header.clone()).putLong(FILLED_AT, filledAtMillis);
   }
 
   /** Whether these first bytes of a file, up to their limit, are this segment's header. */

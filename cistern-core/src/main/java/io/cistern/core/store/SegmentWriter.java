@@ -40,10 +40,9 @@ final class SegmentWriter {
   }
 
   /** Returns false if the disk is too full. */
-  boolean write(SegmentFormat segment, int firstChunk, List<ByteBuffer> data, Shards shards)
-      throws IOException {
+  boolean write(PendingWrite write, List<ByteBuffer> data, Shards shards) throws IOException {
     if (!hasFreeSpace()) {
-      shards.shrink(segment.leaf());
+      shards.shrink(write.segment().leaf());
       if (!hasFreeSpace()) {
         volume.outOfSpace();
         return false;
@@ -54,8 +53,10 @@ final class SegmentWriter {
     }
     ByteBuffer step = staging;
     int stepBytes = (int) Math.min(STAGING_BYTES, shards.stepBytes());
-    for (int chunk = firstChunk; gather(data, step, stepBytes); chunk += stepBytes / CHUNK) {
-      writeStep(segment, chunk, step, shards);
+    for (int chunk = write.firstChunk();
+        gather(data, step, stepBytes);
+        chunk += stepBytes / CHUNK) {
+      writeStep(write, chunk, step, shards);
     }
     return true;
   }
@@ -65,14 +66,21 @@ final class SegmentWriter {
       if (file.size() > SegmentFormat.KEY_AT) {
         ByteBuffer now = ByteBuffer.allocate(Long.BYTES).putLong(0, millis);
         writeFully(file, now, SegmentFormat.HIT_AT);
+        int padded = SegmentFormat.chunksIn(segment.fullLength()) * CHUNK;
+        if (file.size() < SegmentFormat.SMALL_FILE
+            && file.size() % CHUNK != 0
+            && padded > segment.fullLength()) {
+          writeFully(file, ByteBuffer.allocate(1), padded - 1);
+        }
       }
     } catch (IOException e) {
       // The time is only advice, and the segment may just have been evicted.
     }
   }
 
-  private void writeStep(SegmentFormat segment, int chunk, ByteBuffer step, Shards shards)
+  private void writeStep(PendingWrite write, int chunk, ByteBuffer step, Shards shards)
       throws IOException {
+    SegmentFormat segment = write.segment();
     int bytes = step.limit();
     ByteBuffer tags = ByteBuffer.allocate(SegmentFormat.chunksIn(bytes) * Integer.BYTES);
     for (int at = 0; at < bytes; at += CHUNK) {
@@ -84,7 +92,7 @@ final class SegmentWriter {
       try {
         int fileCharge = path.toFile().exists() ? 0 : SegmentFormat.FILE_CHARGE;
         shards.charge(segment.leaf(), (long) bytes + fileCharge);
-        try (FileChannel file = openCurrent(segment, path)) {
+        try (FileChannel file = openCurrent(write, path)) {
           writeFully(file, step.rewind(), segment.chunkAt(chunk));
           writeFully(file, tags.rewind(), segment.tagAt(chunk));
         }
@@ -104,11 +112,11 @@ final class SegmentWriter {
   /**
    * Opens the segment's file, making it anew if it is missing, expired or not what it should be.
    */
-  private FileChannel openCurrent(SegmentFormat segment, Path path) throws IOException {
+  private FileChannel openCurrent(PendingWrite write, Path path) throws IOException {
     if (path.toFile().exists()) {
       FileChannel file = open(path);
       try {
-        if (adopt(segment, file)) {
+        if (adopt(write, file)) {
           return file;
         }
       } catch (IOException e) {
@@ -117,11 +125,11 @@ final class SegmentWriter {
       file.close();
       VolumeFolder.remove(path);
     }
-    volume.folder().makeFolders(volume.folder().leaf(segment.leaf()));
+    volume.folder().makeFolders(volume.folder().leaf(write.segment().leaf()));
     volume.folder().makeFile(path);
     FileChannel file = open(path);
     try {
-      if (!adopt(segment, file)) {
+      if (!adopt(write, file)) {
         throw new IOException(path + " changed as it was being made");
       }
       return file;
@@ -132,12 +140,12 @@ final class SegmentWriter {
   }
 
   /** Gives an empty file its header, and returns whether the file is fit to write to. */
-  private boolean adopt(SegmentFormat segment, FileChannel file) throws IOException {
+  private boolean adopt(PendingWrite write, FileChannel file) throws IOException {
     if (file.read(head.clear(), 0) <= 0) {
-      writeFully(file, segment.newHeader(context.clock().millis()), 0);
+      writeFully(file, write.segment().newHeader(write.fetchedAtMillis()), 0);
       return true;
     }
-    return segment.isHeader(head.flip())
+    return write.segment().isHeader(head.flip())
         && head.getLong(SegmentFormat.FILLED_AT) >= context.expiredBeforeMillis();
   }
 

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -37,6 +38,7 @@ final class Shards {
   private static final long REMEASURE_MILLIS = Duration.ofDays(1).toMillis();
 
   private final Volume volume;
+  private final Mover mover;
   private final StoreContext context;
   private final Runnable progress;
   private final long shareBytes;
@@ -45,7 +47,8 @@ final class Shards {
   private final Random random = new Random();
 
   /** Counts {@code progress} for each file, so that a long sweep is not taken for a stall. */
-  Shards(Volume volume, StoreContext context, long shareBytes, Runnable progress) {
+  Shards(Volume volume, Mover mover, StoreContext context, long shareBytes, Runnable progress) {
+    this.mover = mover;
     this.volume = volume;
     this.context = context;
     this.progress = progress;
@@ -128,6 +131,9 @@ final class Shards {
       try (FileChannel tally = FileChannel.open(file, WRITE, NOFOLLOW_LINKS)) {
         List<Resident> residents = residentsOf(shard);
         long used = EvictionOrder.chargeOf(residents);
+        List<Resident> moved = mover.copyHome(volume, residents, used - targetBytes, progress);
+        used -= evict(moved);
+        residents.removeAll(Set.copyOf(moved));
         EvictionOrder order =
             new EvictionOrder(
                 budgetBytes, context.expiredBeforeMillis(), before.lapsedBeforeMillis());

@@ -5,6 +5,7 @@ import io.cistern.core.Log;
 import io.cistern.core.ObjectVersion;
 import io.cistern.core.Quantities;
 import io.cistern.core.Settings;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,16 +27,11 @@ public final class Store {
   public Store(Settings settings, long memoryBytes, Counters counters, Log log, Clock clock) {
     context = new StoreContext(counters, log, clock, settings.ttl().toMillis());
     DiskShares shares = new DiskShares(settings.capacity(), settings.dirs().size());
-    settings
-        .dirs()
-        .forEach(
-            dir ->
-                volumes.add(
-                    new Volume(
-                        volumes.size(),
-                        new VolumeFolder(dir, settings.groupShared()),
-                        shares,
-                        context)));
+    Mover mover = new Mover(this::homeOf, context);
+    for (Path dir : settings.dirs()) {
+      VolumeFolder folder = new VolumeFolder(dir, settings.groupShared());
+      volumes.add(new Volume(volumes.size(), folder, shares, mover, context));
+    }
     buffers = new ReadBuffers(memoryBytes / 8 * 5);
     openSegments = new OpenSegments(memoryBytes / 8 * 3);
     counterFile = new CounterFile(counters);
@@ -121,6 +117,10 @@ public final class Store {
 
   @Nullable Volume writableFor(long placement) {
     watchdog.noteActivity();
+    return homeOf(placement);
+  }
+
+  private @Nullable Volume homeOf(long placement) {
     return ranked(placement).stream().filter(Volume::isWritable).findFirst().orElse(null);
   }
 

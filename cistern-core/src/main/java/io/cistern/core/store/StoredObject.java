@@ -68,7 +68,7 @@ public final class StoredObject {
         try {
           int count = segment.has(offset / CHUNK) ? read(segment, offset, into, most, buffer) : -1;
           if (count > 0 && isHit) {
-            segment.noteHit(count, store.ticks());
+            segment.noteHit(count, store.ticks(), context.clock());
           }
           if (count != 0) {
             return Math.max(0, count);
@@ -121,7 +121,11 @@ public final class StoredObject {
       int offset = (int) (at % SEGMENT);
       PendingWrite write =
           new PendingWrite(
-              segment, offset / CHUNK, take(data, SEGMENT - offset), context.counters());
+              segment,
+              offset / CHUNK,
+              take(data, SEGMENT - offset),
+              context.clock().millis(),
+              context.counters());
       writes.add(write);
       Volume volume = store.writableFor(segment.placement());
       if (volume == null) {

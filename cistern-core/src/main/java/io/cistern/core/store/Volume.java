@@ -30,13 +30,13 @@ final class Volume {
   private volatile boolean warned;
   private long quietUntilNanos = System.nanoTime();
 
-  Volume(int number, VolumeFolder folder, DiskShares shares, StoreContext context) {
+  Volume(int number, VolumeFolder folder, DiskShares shares, Mover mover, StoreContext context) {
     this.number = number;
     this.folder = folder;
     this.shares = shares;
     this.context = context;
     this.locks = new LockFile(folder);
-    this.writer = new VolumeWriter(this, context);
+    this.writer = new VolumeWriter(this, mover, context);
     this.seed = ObjectKey.mix(folder.dir().toString().hashCode(), 0);
   }
 

@@ -27,6 +27,7 @@ final class VolumeWriter {
   }
 
   private final Volume volume;
+  private final Mover mover;
   private final StoreContext context;
   private final ThreadPoolExecutor thread =
       DaemonThreads.pool("write", 1, 1, new LinkedBlockingQueue<>());
@@ -39,7 +40,8 @@ final class VolumeWriter {
   private @Nullable Shards shards;
   private long tidiedAtMillis;
 
-  VolumeWriter(Volume volume, StoreContext context) {
+  VolumeWriter(Volume volume, Mover mover, StoreContext context) {
+    this.mover = mover;
     this.volume = volume;
     this.context = context;
     this.segments = new SegmentWriter(volume, context);
@@ -57,9 +59,9 @@ final class VolumeWriter {
   }
 
   /** Notes a hit for the writer's next turn. Waking it for each would cost the reader more. */
-  void noteHit(SegmentFormat segment) {
+  void noteHit(SegmentFormat segment, long millis) {
     if (hits.size() < MOST_HITS) {
-      hits.put(segment, context.clock().millis());
+      hits.put(segment, millis);
     }
   }
 
@@ -116,7 +118,7 @@ final class VolumeWriter {
     boolean written = false;
     try {
       if (volume.isWritable()) {
-        written = segments.write(write.segment(), write.firstChunk(), data, shards());
+        written = segments.write(write, data, shards());
       }
     } finally {
       write.finish(written);
@@ -139,7 +141,7 @@ final class VolumeWriter {
   private Shards shards() {
     Shards current = shards;
     if (current == null || current.shareBytes() != volume.shareBytes()) {
-      current = new Shards(volume, context, volume.shareBytes(), steps::incrementAndGet);
+      current = new Shards(volume, mover, context, volume.shareBytes(), steps::incrementAndGet);
       shards = current;
     }
     return current;

@@ -66,6 +66,20 @@ class DisksIT extends NodeTest {
   }
 
   @Test
+  void disksAreFilledInProportionToTheirSize() throws Exception {
+    Path large = temp.resolve("large");
+    mount(dir, "size=32m");
+    mount(large, "size=128m");
+    Worker worker = workerInside("fs.cistern.dirs=" + dir + "," + large, "fs.cistern.capacity=50%");
+
+    worker.run("read-all", fresh(KIB), 1000);
+
+    assertThat(Machine.run(inside, "find", dir.toString(), "-name", "*.seg").lines().count())
+        .isBetween(140L, 260L);
+    assertThat(worker.logLines("INFO").get(0)).contains("80.0 MiB");
+  }
+
+  @Test
   void aReadOnlyDiskStillServesHitsWhileTheOtherTakesTheFills() throws Exception {
     Path other = temp.resolve("other");
     mount(dir, "size=128m");

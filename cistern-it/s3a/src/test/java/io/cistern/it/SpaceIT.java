@@ -1,17 +1,17 @@
 package io.cistern.it;
 
-import java.util.Map;
-import io.cistern.core.Settings;
-import java.nio.file.attribute.PosixFilePermissions;
 import static io.cistern.it.Content.KIB;
 import static io.cistern.it.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cistern.core.Counter;
+import io.cistern.core.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -87,6 +87,24 @@ class SpaceIT extends NodeTest {
   }
 
   @Test
+  void tinyHotFilesSurviveAScanOfTinyFiles() throws Exception {
+    Source cache = engine("fs.cistern.capacity=8m");
+    List<Content> hot = List.of(fresh(100), fresh(9000), fresh(8 * KIB));
+    for (int pass = 0; pass < 2; pass++) {
+      for (Content family : hot) {
+        cache.readAll(family, 30);
+      }
+    }
+
+    cache.readAll(fresh(100), 1000);
+
+    assertThat(cache.count(Counter.EVICTED_BYTES)).isPositive();
+    for (Content family : hot) {
+      assertThat(fetched(cache, () -> cache.readAll(family, 30))).isZero();
+    }
+  }
+
+  @Test
   void protectionLapsesAfterSeveralCapacitiesWithoutAHit() throws Exception {
     Source cache = engine("fs.cistern.capacity=16m");
     Content onceHot = fresh(MIB);
@@ -135,6 +153,20 @@ class SpaceIT extends NodeTest {
     assertThat(Machine.allocatedBytes(dir)).isBetween(12L * MIB, 16L * MIB);
     int left = Machine.segments(dir).size() - 1;
     assertThat(readInNewProcess(family, 70)).isEqualTo((70L - left) * MIB);
+  }
+
+  @Test
+  void aDiskAddedAtTheSameCapacityTakesOverWhatTheOldOneMustShed() throws Exception {
+    Content family = fresh(256 * KIB);
+    readInNewProcess(family, 160, "fs.cistern.capacity=64m");
+    Path added = temp.resolve("added");
+    String[] both = {"fs.cistern.dirs=" + dir + "," + added, "fs.cistern.capacity=64m"};
+
+    readInNewProcess(fresh(KIB), 30, both);
+
+    assertThat(Machine.allocatedBytes(dir)).isLessThan(32 * MIB);
+    assertThat(Machine.allocatedBytes(added)).isGreaterThan(8 * MIB);
+    assertThat(readInNewProcess(family, 160, both)).isZero();
   }
 
   @Test
@@ -190,7 +222,8 @@ class SpaceIT extends NodeTest {
             Files.writeString(dir.resolve("cistern-v1/notes.txt"), "mine"),
             Files.writeString(dir.resolve("cistern-v1/tallies/notes.txt"), "mine"),
             Files.writeString(segment.resolveSibling("notes.seg"), "mine"),
-            Files.createSymbolicLink(segment.resolveSibling("0".repeat(32) + "-0.seg"), outside));
+            Files.createSymbolicLink(
+                segment.resolveSibling("0".repeat(16) + "-" + "0".repeat(32) + "-0.seg"), outside));
 
     cache.readAll(fresh(MIB), 200);
 
