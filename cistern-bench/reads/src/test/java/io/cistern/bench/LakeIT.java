@@ -37,8 +37,9 @@ final class LakeIT {
           .hasSize(3)
           .allMatch(put -> "aws-chunked".equals(put.request().header("Content-Encoding")));
 
-      try (Client client = lake.connect(Subject.S3A, 0)) {
-        assertThat(client.open(blob)).hasBinaryContent(Files.readAllBytes(blob.file()));
+      try (Client client = lake.connect(Subject.S3A, 0);
+          var in = client.open(blob)) {
+        assertThat(in).hasBinaryContent(Files.readAllBytes(blob.file()));
       }
     }
   }

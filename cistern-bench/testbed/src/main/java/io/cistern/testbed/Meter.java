@@ -50,6 +50,10 @@ final class Meter {
     return new Traffic(objectBytes, objectGets, heads, listings, requests, peakGets);
   }
 
+  synchronized int runningGets() {
+    return runningGets;
+  }
+
   synchronized List<Exchange> log() {
     return List.copyOf(log);
   }

@@ -80,6 +80,11 @@ public final class ModelledLink implements AutoCloseable {
     return line.meter.traffic();
   }
 
+  /** Returns whether no object GET is under way, not even one that its client has abandoned. */
+  public boolean isQuiet() {
+    return line.meter.runningGets() == 0;
+  }
+
   /** Returns the requests since the last reset, in the order in which their answers began. */
   public List<Exchange> log() {
     return line.meter.log();

@@ -67,7 +67,6 @@ final class Segment {
   static @Nullable Segment open(
       Volume volume, SegmentFormat format, ReadBuffer buffer, StoreContext context)
       throws IOException {
-
     AsynchronousFileChannel channel;
     try {
       channel = InlineChannels.open(volume.folder().segment(format), READ);
@@ -127,7 +126,7 @@ final class Segment {
     int end = offset + Math.min(most, buffer.to - offset);
     int shift = into.position() - offset;
     for (int at = offset; at < end; ) {
-      int next = Math.min(end, (at / STEP + 1) * STEP);
+      int next = end - at <= STEP + CHUNK ? end : at / CHUNK * CHUNK + STEP;
       if (!verify(next, buffer)) {
         return 0;
       }
@@ -141,7 +140,6 @@ final class Segment {
   /** Checks every chunk and forgets those that fail. Call it before the segment is shared. */
   boolean forgetDamage(ReadBuffer buffer) throws IOException {
     boolean found = false;
-
     for (int chunk = 0; chunk < tags.length; chunk++) {
       buffer.watch(volume);
       if (has(chunk) && !(load(chunk * CHUNK, 1, buffer) && verify(buffer.to, buffer))) {
@@ -214,6 +212,7 @@ final class Segment {
 
   /** Checks the buffer's chunks as far as this offset. */
   private boolean verify(int offset, ReadBuffer buffer) {
+    verifyRun(Math.min(SegmentFormat.chunksIn(offset), buffer.to / CHUNK), buffer);
     while (buffer.verifiedTo < offset) {
       int next = Math.min(buffer.to, buffer.verifiedTo + CHUNK);
       int chunk = buffer.verifiedTo / CHUNK;
@@ -225,6 +224,23 @@ final class Segment {
       buffer.verifiedTo = next;
     }
     return true;
+  }
+
+  /** The quick way to pass full chunks, up to {@code end}. Should it fail, each is judged alone. */
+  private void verifyRun(int end, ReadBuffer buffer) {
+    int first = buffer.verifiedTo / CHUNK;
+    if (end - first > 1) {
+      int expected = 0;
+      for (int chunk = first; chunk < end; chunk++) {
+        expected = ChunkCrcs.append(expected, SegmentFormat.crcIn(tags[chunk], salt, chunk));
+      }
+      buffer.crc.reset();
+      buffer.crc.update(
+          buffer.bytes.limit(end * CHUNK - buffer.from).position(buffer.verifiedTo - buffer.from));
+      if ((int) buffer.crc.getValue() == expected) {
+        buffer.verifiedTo = end * CHUNK;
+      }
+    }
   }
 
   private int presentChunks() {

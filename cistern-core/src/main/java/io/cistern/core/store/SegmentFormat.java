@@ -177,6 +177,11 @@ final class SegmentFormat {
     return tag == 0 ? 1 : tag;
   }
 
+  /** The CRC that a tag stands for, unless it is the rare 1 that stands for 0. */
+  static int crcIn(int tag, long salt, int chunk) {
+    return tag ^ (int) ObjectKey.mix(salt, chunk);
+  }
+
   private static byte[] encodeHeader(ObjectKey key, long index) {
     ObjectVersion version = key.version();
     String[] names = {version.store(), version.bucket(), version.path(), version.version()};

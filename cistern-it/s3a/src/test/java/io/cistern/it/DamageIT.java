@@ -56,7 +56,8 @@ class DamageIT extends LakeTest {
 
       assertThat(cache.count(Counter.DAMAGED_SEGMENTS)).isGreaterThan(counted);
       assertThat(fetchedBy(() -> read(cache, content, reading))).as("%s", reading).isZero();
-      Threads.await("read-ahead has ended", () -> fetchedBy(() -> cache.readWhole(content)) == 0);
+      cache.readWhole(content);
+      assertThat(fetchedBy(() -> cache.readWhole(content))).isZero();
     }
   }
 

@@ -4,6 +4,7 @@ import io.cistern.testbed.Identity;
 import io.cistern.testbed.ModelledLink;
 import io.cistern.testbed.S3Server;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -71,8 +72,16 @@ abstract class LakeTest extends NodeTest {
 
   /** The object bytes that left the server while this ran. */
   long fetchedBy(Threads.Work work) throws Exception {
+    // Read-ahead that an earlier reader abandoned may still be on its way.
+    Threads.await("earlier fetches have ended", () -> link.isQuiet() && !isFetching());
     link.reset();
     work.run();
     return link.traffic().objectBytes();
+  }
+
+  private static boolean isFetching() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getClassName().endsWith(".FillTask"));
   }
 }

@@ -91,7 +91,7 @@ class LoadIT extends LakeTest {
     Content earlier = stored(MIB);
     Content content = stored(8 * MIB);
     staying.readWhole(earlier);
-    CountDownLatch release = closeLater(new Gate()).latch();
+    CountDownLatch release = new CountDownLatch(1);
     link.setHook(request -> Treatment.holdAfter(100 * KIB, release));
     FSDataInputStream in = leaving.stream(content);
     in.readNBytes(100);
@@ -104,6 +104,7 @@ class LoadIT extends LakeTest {
       leaving.close();
       assertThat(other.readAllBytes()).isEqualTo(content.bytes());
     }
+    release.countDown();
 
     assertThat(fetchedBy(() -> staying.readWhole(content))).isZero();
     assertThat(fetchedBy(() -> staying.readWhole(earlier))).isZero();
@@ -174,17 +175,5 @@ class LoadIT extends LakeTest {
     long misses = worker.count(Counter.MISS_BYTES);
     assertThat(worker.run("hold", large, 1000)).isZero();
     assertThat(worker.count(Counter.MISS_BYTES)).isEqualTo(misses);
-  }
-
-  /** A latch that opens when the test ends. */
-  private record Gate(CountDownLatch latch) implements AutoCloseable {
-    Gate() {
-      this(new CountDownLatch(1));
-    }
-
-    @Override
-    public void close() {
-      latch.countDown();
-    }
   }
 }
