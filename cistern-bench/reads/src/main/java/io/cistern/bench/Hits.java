@@ -100,8 +100,11 @@ final class Hits {
       Progress.say("hits: filling the cache of " + cache);
       Client client = lake.connect(cache, Client.AMPLE_BYTES);
       clients.put(cache, client);
-      try (var in = client.open(blob)) {
-        in.transferTo(OutputStream.nullOutputStream());
+      // Twice: a cache may decline what a busy disk cannot take at the first pass.
+      for (int pass = 0; pass < 2; pass++) {
+        try (var in = client.open(blob)) {
+          in.transferTo(OutputStream.nullOutputStream());
+        }
       }
     }
     Folders.syncAll();

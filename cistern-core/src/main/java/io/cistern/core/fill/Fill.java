@@ -42,9 +42,6 @@ final class Fill {
   /** A little longer than a task waits for another process, so that the task acts first. */
   private static final long WAIT_NANOS = Deadline.NANOS / 8 * 9;
 
-  /** After this, a disk that has not taken the bytes is holding the reads back. */
-  private static final long WRITE_GRACE_NANOS = Deadline.NANOS / 2;
-
   private final OpenObject object;
   private final Fetcher fetcher;
   private final long start;
@@ -242,7 +239,7 @@ final class Fill {
       }
       boolean onDisk =
           object.stored().isKept() && writes.stream().allMatch(write -> write.kept().getNow(false));
-      if (!onDisk && System.nanoTime() - flushedAtNanos < WRITE_GRACE_NANOS) {
+      if (!onDisk && System.nanoTime() - flushedAtNanos < Deadline.NANOS) {
         return false;
       }
       slabs = null;
