@@ -150,7 +150,6 @@ final class S3AReads {
   }
 
   void close() {
-
     cache.close();
   }
 

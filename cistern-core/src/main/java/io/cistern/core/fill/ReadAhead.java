@@ -12,7 +12,6 @@ import java.util.concurrent.locks.ReentrantLock;
  * reader that hits sends nothing to the origin, and takes no lock.
  */
 public final class ReadAhead {
-
   private static final long LARGE_REQUEST = 4 << 20;
 
   /** The furthest that the fetches for one large read run ahead of its copying. */
