@@ -31,15 +31,14 @@ class ReadAheadIT extends LakeTest {
 
   @Test
   void readAheadLeavesRoomInTheOriginsPool() throws Exception {
-    S3ASource cache = cistern("fs.s3a.connection.maximum=6");
+    S3ASource cache = cistern("fs.s3a.connection.maximum=4");
     Content content = stored(16 * MIB);
     link.setDelay(Duration.ofMillis(50));
 
     cache.readWhole(content);
 
-    // Half of the pool, the one that the reader waits for, and one that the link has yet to see
-    // end.
-    assertThat(link.traffic().peakConcurrentGets()).isBetween(3, 5);
+    // Half of the pool, and the one that the reader waits for.
+    assertThat(link.traffic().peakConcurrentGets()).isBetween(2, 3);
   }
 
   @Test
