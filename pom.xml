@@ -34,6 +34,8 @@
     <!-- What the client compiles against, and the SDK which that Hadoop was released with. -->
     <hadoop.version>3.4.2</hadoop.version>
     <aws.sdk.version>2.29.52</aws.sdk.version>
+    <!-- JUnit tags that mvn verify leaves to cistern-it/run. -->
+    <excludedGroups>slow,installed,on-demand</excludedGroups>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
   </properties>
 

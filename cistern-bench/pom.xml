@@ -13,6 +13,7 @@
 
   <modules>
     <module>s3-server</module>
+    <module>hdfs-server</module>
     <module>testbed</module>
     <module>reads</module>
   </modules>

@@ -14,6 +14,16 @@
   <modules>
     <module>hadoop-3.3</module>
     <module>hadoop-3.5</module>
-    <module>s3a</module>
+    <module>stores</module>
   </modules>
+
+  <profiles>
+    <profile>
+      <!-- Too heavy for mvn verify. The script named run turns it on. -->
+      <id>engines</id>
+      <modules>
+        <module>engines</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

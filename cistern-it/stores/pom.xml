@@ -7,8 +7,8 @@
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>cistern-it-s3a</artifactId>
-  <description>The S3A drop-in against a real S3 server, with real processes, disks and faults.</description>
+  <artifactId>cistern-it-stores</artifactId>
+  <description>The drop-in file systems against real servers, with real processes, disks and faults.</description>
 
   <dependencies>
     <dependency>
