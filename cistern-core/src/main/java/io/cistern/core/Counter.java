@@ -16,6 +16,7 @@ public enum Counter {
   EVICTED_BYTES(Kind.TRAFFIC, "bytes that sweeps freed"),
   BYPASS_ENCRYPTED(Kind.BYPASS, "opens not cached: only the client holds the key"),
   BYPASS_NO_VERSION(Kind.BYPASS, "opens not cached: the store names no version"),
+  BYPASS_TOO_NEW(Kind.BYPASS, "opens not cached: the file is being written, or has only just been"),
   BYPASS_OLD_STATUS(Kind.BYPASS, "opens not cached: the caller asked for a replaced version"),
   BYPASS_OPTIONS(Kind.BYPASS, "opens not cached: an option that only the store knows"),
   BYPASS_NO_VOLUME(Kind.BYPASS, "opens while no cache folder could be written"),

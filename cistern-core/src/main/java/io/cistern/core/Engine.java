@@ -5,6 +5,7 @@ import io.cistern.core.store.Store;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 
@@ -42,7 +43,8 @@ final class Engine {
             settings.pageBytes(),
             settings.memoryBytes(),
             settings.groupShared(),
-            false);
+            false,
+            List.of());
     synchronized (SHARED) {
       return SHARED.computeIfAbsent(key, unused -> new Engine(key, log, Clock.systemUTC()));
     }

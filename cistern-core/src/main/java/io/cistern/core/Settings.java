@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The validated {@code fs.cistern.*} settings. Make them with {@link #parse}: the components grow
@@ -21,6 +22,7 @@ import java.util.regex.Pattern;
  *
  * @param ttl how long bytes may stay on disk; zero for no limit
  * @param metadataTtl how long an object's version and a reader's right are remembered
+ * @param fileDirs the folders whose files are cached when they are read as {@code file://}
  */
 public record Settings(
     List<Path> dirs,
@@ -30,7 +32,8 @@ public record Settings(
     int pageBytes,
     long memoryBytes,
     boolean groupShared,
-    boolean cacheEncrypted) {
+    boolean cacheEncrypted,
+    List<Path> fileDirs) {
 
   public static final String PREFIX = "fs.cistern.";
   public static final String DIRS = PREFIX + "dirs";
@@ -42,17 +45,32 @@ public record Settings(
   public static final String GROUP_SHARED = PREFIX + "group.shared";
   public static final String CACHE_ENCRYPTED = PREFIX + "cache.encrypted";
 
+  public static final String FILE_DIRS = PREFIX + "file.dirs";
+
+  /** With a scheme after it, the class that Hadoop's wrapper stands in for. */
+  public static final String DELEGATE_PREFIX = PREFIX + "delegate.";
+
   /** Every key, with its default as a user would type it. */
   static final Map<String, String> DEFAULTS =
       Map.of(
-          DIRS, defaultDir().toString(),
-          CAPACITY, "10%",
-          TTL, "0",
-          METADATA_TTL, "0",
-          PAGE_SIZE, "64k",
-          MEMORY, "128m",
-          GROUP_SHARED, "false",
-          CACHE_ENCRYPTED, "false");
+          DIRS,
+          defaultDir().toString(),
+          CAPACITY,
+          "10%",
+          TTL,
+          "0",
+          METADATA_TTL,
+          "0",
+          PAGE_SIZE,
+          "64k",
+          MEMORY,
+          "128m",
+          GROUP_SHARED,
+          "false",
+          CACHE_ENCRYPTED,
+          "false",
+          FILE_DIRS,
+          "/");
 
   private static final int MOST_DIRS = 64;
   private static final Pattern SECRET = Pattern.compile("(?i)secret|passw|token|credential|key");
@@ -68,7 +86,8 @@ public record Settings(
         .forEach(
             (key, value) -> {
               if (key.regionMatches(true, 0, PREFIX, 0, PREFIX.length())
-                  && !DEFAULTS.containsKey(key)) {
+                  && !DEFAULTS.containsKey(key)
+                  && !key.startsWith(DELEGATE_PREFIX)) {
                 warnings.accept(unknown(key, value));
               }
             });
@@ -80,7 +99,8 @@ public record Settings(
         value(typed, PAGE_SIZE, Settings::parsePage),
         value(typed, MEMORY, Settings::parseMemory),
         value(typed, GROUP_SHARED, Settings::parseFlag),
-        value(typed, CACHE_ENCRYPTED, Settings::parseFlag));
+        value(typed, CACHE_ENCRYPTED, Settings::parseFlag),
+        value(typed, FILE_DIRS, Settings::parseDirs));
   }
 
   /** Not under java.io.tmpdir or the home folder: YARN wipes the one, and NFS shares the other. */
@@ -151,7 +171,10 @@ public record Settings(
 
   private static String unknown(String key, String value) {
     String typed = key.substring(0, Math.min(key.length(), 100)).toLowerCase(Locale.ROOT);
-    List<String> known = DEFAULTS.keySet().stream().sorted().toList();
+    List<String> known =
+        Stream.concat(DEFAULTS.keySet().stream(), Stream.of(DELEGATE_PREFIX + "<scheme>"))
+            .sorted()
+            .toList();
     String nearest =
         known.stream().min(Comparator.comparingInt(each -> distance(typed, each))).orElseThrow();
     return "Ignoring the unknown setting %s, set to %s. Did you mean %s? The settings are %s."

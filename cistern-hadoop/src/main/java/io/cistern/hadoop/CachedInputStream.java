@@ -1,7 +1,6 @@
 package io.cistern.hadoop;
 
 import io.cistern.core.Cursor;
-import io.cistern.core.ObjectReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,8 +13,10 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.apache.hadoop.fs.ByteBufferPositionedReadable;
 import org.apache.hadoop.fs.ByteBufferReadable;
+import org.apache.hadoop.fs.CanSetDropBehind;
 import org.apache.hadoop.fs.CanSetReadahead;
 import org.apache.hadoop.fs.CanUnbuffer;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSExceptionMessages;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileRange;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class CachedInputStream extends FSInputStream
     implements ByteBufferReadable,
         ByteBufferPositionedReadable,
+        CanSetDropBehind,
         CanSetReadahead,
         CanUnbuffer,
         StreamCapabilities,
@@ -43,7 +45,7 @@ final class CachedInputStream extends FSInputStream
   @FunctionalInterface
   interface Reopener {
     /** Opens the current version if that cures the failure, and otherwise throws. */
-    ObjectReader reopenAfter(IOException failure) throws IOException;
+    Reading reopenAfter(IOException failure) throws IOException;
   }
 
   @FunctionalInterface
@@ -62,7 +64,7 @@ final class CachedInputStream extends FSInputStream
   private final Path path;
   private final FileSystem.Statistics statistics;
   private final LongAdder bytesRead = new LongAdder();
-  private volatile ObjectReader reader;
+  private volatile Reading reading;
   private volatile boolean closed;
 
   /** Null once a read has succeeded. Until then reads take turns, so none can span two versions. */
@@ -72,15 +74,12 @@ final class CachedInputStream extends FSInputStream
   private Cursor cursor;
 
   CachedInputStream(
-      Path path,
-      ObjectReader reader,
-      @Nullable Reopener reopener,
-      FileSystem.Statistics statistics) {
+      Path path, Reading reading, @Nullable Reopener reopener, FileSystem.Statistics statistics) {
     this.path = path;
-    this.reader = reader;
+    this.reading = reading;
     this.reopener = reopener;
     this.statistics = statistics;
-    this.cursor = reader.newCursor();
+    this.cursor = reading.reader().newCursor();
   }
 
   @Override
@@ -115,8 +114,8 @@ final class CachedInputStream extends FSInputStream
     checkPosition(position);
     return count(
         reopener == null
-            ? reader.read(position, into)
-            : firstRead(into, () -> reader.read(position, into)));
+            ? reading.reader().read(position, into)
+            : firstRead(into, () -> reading.reader().read(position, into)));
   }
 
   @Override
@@ -146,12 +145,12 @@ final class CachedInputStream extends FSInputStream
       Consumer<ByteBuffer> release)
       throws IOException {
     checkOpen();
-    VectoredRead read = new VectoredRead(ranges, allocate, release, reader.length());
+    VectoredRead read = new VectoredRead(ranges, allocate, release, reading);
     if (reopener == null) {
-      read.start(reader);
+      read.start(reading.reader());
     } else {
       try {
-        firstRead(() -> read.startAndAwaitFirst(reader));
+        firstRead(() -> read.startAndAwaitFirst(reading.reader()));
       } catch (IOException e) {
         read.fail(e);
         return;
@@ -164,13 +163,19 @@ final class CachedInputStream extends FSInputStream
   public synchronized void seek(long position) throws IOException {
     checkOpen();
     checkPosition(position);
+    if (position > length()) {
+      // Some stores refuse this, and some do not.
+      try (FSDataInputStream own = reading.source().ownStream()) {
+        own.seek(position);
+      }
+    }
     cursor.seek(position);
   }
 
   @Override
   public synchronized long skip(long count) throws IOException {
     checkOpen();
-    long skipped = Math.max(0, Math.min(count, reader.length() - cursor.position()));
+    long skipped = Math.max(0, Math.min(count, length() - cursor.position()));
     cursor.seek(cursor.position() + skipped);
     return skipped;
   }
@@ -188,24 +193,28 @@ final class CachedInputStream extends FSInputStream
   @Override
   public synchronized int available() throws IOException {
     checkOpen();
-    return (int) Math.max(0, Math.min(Integer.MAX_VALUE, reader.length() - cursor.position()));
+    return (int) Math.max(0, Math.min(Integer.MAX_VALUE, length() - cursor.position()));
   }
 
   /** Accepted for callers that set it unasked, as S3A allows. Read-ahead follows the reads. */
   @Override
   public void setReadahead(@Nullable Long bytes) {}
 
+  /** Accepted for callers that set it unasked, as HDFS allows. */
+  @Override
+  public void setDropBehind(@Nullable Boolean drop) {}
+
   @Override
   public synchronized void unbuffer() {
     cursor.unbuffer();
-    reader.unbuffer();
+    reading.unbuffer();
   }
 
   @Override
   public synchronized void close() {
     closed = true;
     cursor.unbuffer();
-    reader.close();
+    reading.close();
   }
 
   @Override
@@ -220,13 +229,17 @@ final class CachedInputStream extends FSInputStream
         () ->
             Map.of(
                 "stream_read_bytes", bytesRead.sum(),
-                "cistern_hit_bytes", reader.hitBytes(),
-                "cistern_miss_bytes", reader.missBytes()));
+                "cistern_hit_bytes", reading.reader().hitBytes(),
+                "cistern_miss_bytes", reading.reader().missBytes()));
   }
 
   @Override
   public String toString() {
     return "CachedInputStream{" + path + "}";
+  }
+
+  long length() {
+    return reading.reader().length();
   }
 
   private int firstRead(ByteBuffer into, Read read) throws IOException {
@@ -254,12 +267,12 @@ final class CachedInputStream extends FSInputStream
     return result;
   }
 
-  private void switchTo(ObjectReader current) {
+  private void switchTo(Reading current) {
     long position = cursor.position();
     cursor.unbuffer();
-    reader.close();
-    reader = current;
-    cursor = current.newCursor();
+    reading.close();
+    reading = current;
+    cursor = current.reader().newCursor();
     cursor.seek(position);
     reopener = null;
   }

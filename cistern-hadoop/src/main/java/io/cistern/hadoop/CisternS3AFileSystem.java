@@ -12,13 +12,12 @@ import java.io.InterruptedIOException;
 import java.net.URI;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem.Statistics;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.impl.OpenFileParameters;
 import org.apache.hadoop.fs.s3a.S3AFileStatus;
@@ -136,20 +135,7 @@ public class CisternS3AFileSystem extends S3AFileSystem {
   public @Nullable IOStatistics getIOStatistics() {
     IOStatistics own = super.getIOStatistics();
     S3AReads cached = reads;
-    if (own == null || cached == null) {
-      return own;
-    }
-    return new LiveStatistics(
-        own,
-        () -> {
-          Map<String, Long> counts = new TreeMap<>();
-          cached
-              .cache()
-              .counters()
-              .snapshot()
-              .forEach((counter, count) -> counts.put("cistern_" + counter.key(), count));
-          return counts;
-        });
+    return own == null || cached == null ? own : LiveStatistics.withCounters(own, cached.cache());
   }
 
   @Override

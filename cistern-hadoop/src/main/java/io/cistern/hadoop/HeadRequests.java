@@ -3,7 +3,6 @@ package io.cistern.hadoop;
 import io.cistern.hadoop.Head.Protection;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.time.Instant;
 import java.util.Date;
@@ -74,7 +73,7 @@ final class HeadRequests {
           "",
           now);
     }
-    Object answer = Objects.requireNonNull(call(request, fs, path));
+    Object answer = Objects.requireNonNull(Reflection.call(request, fs, path));
     Object modified = get(answer, Field.MODIFIED);
     Instant time = modified instanceof Date date ? date.toInstant() : (Instant) modified;
     return new Head(
@@ -97,7 +96,7 @@ final class HeadRequests {
   }
 
   private @Nullable Object get(Object answer, Field field) throws IOException {
-    return call(Objects.requireNonNull(getters.get(field)), answer);
+    return Reflection.call(Objects.requireNonNull(getters.get(field)), answer);
   }
 
   private static @Nullable Method findRequest(Map<Field, Method> getters) {
@@ -115,24 +114,6 @@ final class HeadRequests {
               + " GET: "
               + e);
       return null;
-    }
-  }
-
-  /** Calls a method so that its exceptions keep their types. */
-  static @Nullable Object call(Method method, Object target, Object... arguments)
-      throws IOException {
-    try {
-      return method.invoke(target, arguments);
-    } catch (InvocationTargetException e) {
-      if (e.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof IOException io ? io : new IOException(e.getCause());
-    } catch (IllegalAccessException e) {
-      throw new IOException(e);
     }
   }
 }

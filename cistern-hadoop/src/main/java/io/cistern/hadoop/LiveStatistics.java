@@ -1,5 +1,6 @@
 package io.cistern.hadoop;
 
+import io.cistern.core.Cache;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -9,6 +10,20 @@ import org.apache.hadoop.fs.statistics.MeanStatistic;
 
 /** Another source's statistics with more counters, all read afresh at each call. */
 record LiveStatistics(IOStatistics base, Supplier<Map<String, Long>> more) implements IOStatistics {
+  /** Adds this process's counters, as {@code cistern_<counter>}. */
+  static IOStatistics withCounters(IOStatistics base, Cache cache) {
+    return new LiveStatistics(
+        base,
+        () -> {
+          Map<String, Long> counts = new TreeMap<>();
+          cache
+              .counters()
+              .snapshot()
+              .forEach((counter, count) -> counts.put("cistern_" + counter.key(), count));
+          return counts;
+        });
+  }
+
   @Override
   public Map<String, Long> counters() {
     Map<String, Long> counters = new TreeMap<>();

@@ -33,6 +33,12 @@ final class OpenOptions {
         && parameters.getOptions().get("fs.s3a.select.sql") == null;
   }
 
+  /** The same for a store other than S3A, which would refuse S3A's keys. */
+  static boolean areOnlyStandardHints(OpenFileParameters parameters) {
+    return areOnlyHints(parameters)
+        && parameters.getMandatoryKeys().stream().noneMatch(key -> key.startsWith("fs.s3a."));
+  }
+
   static ReadHint hint(Configuration options, Order usual) {
     String policies = options.get(POLICY, options.get(S3A_POLICY, ""));
     return new ReadHint(order(policies, usual), splitEnd(options.getTrimmed(SPLIT_END, "")));

@@ -37,12 +37,12 @@ record OwnWrites(RequestFactory factory, Consumer<String> writing) implements In
         writing.accept(each instanceof String key ? key : keyOf(each));
       }
     }
-    return HeadRequests.call(method, factory, arguments);
+    return Reflection.call(method, factory, arguments);
   }
 
   /** An entry of a bulk delete, from either AWS SDK. */
   private static String keyOf(Object entry) throws IOException, NoSuchMethodException {
     String getter = entry.getClass().getSimpleName().equals("KeyVersion") ? "getKey" : "key";
-    return String.valueOf(HeadRequests.call(entry.getClass().getMethod(getter), entry));
+    return String.valueOf(Reflection.call(entry.getClass().getMethod(getter), entry));
   }
 }

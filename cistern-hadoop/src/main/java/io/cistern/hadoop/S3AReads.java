@@ -2,8 +2,8 @@ package io.cistern.hadoop;
 
 import io.cistern.core.Cache;
 import io.cistern.core.Counter;
-import io.cistern.core.ObjectReader;
 import io.cistern.core.ObjectVersion;
+import io.cistern.core.Origin;
 import io.cistern.core.ReadHint;
 import io.cistern.core.Settings;
 import io.cistern.hadoop.Head.Protection;
@@ -133,29 +133,30 @@ final class S3AReads {
               || (given != null && given.getLen() != current.length())) {
             throw failure;
           }
-          return reader(current, hint, caller);
+          return reading(current, hint, caller);
         };
-    ObjectReader reader;
+    Reading reading;
     try {
-      reader = reader(head, hint, caller);
+      reading = reading(head, hint, caller);
     } catch (IOException e) {
       if (!found.remembered()) {
         throw e;
       }
-      reader = reopener.reopenAfter(e);
+      reading = reopener.reopenAfter(e);
     }
     return new FSDataInputStream(
         new CachedInputStream(
-            head.path(), reader, found.remembered() ? reopener : null, fs.readStatistics()));
+            head.path(), reading, found.remembered() ? reopener : null, fs.readStatistics()));
   }
 
   void close() {
     cache.close();
   }
 
-  private ObjectReader reader(Head head, ReadHint hint, UserGroupInformation caller)
+  private Reading reading(Head head, ReadHint hint, UserGroupInformation caller)
       throws IOException {
-    S3AOrigin origin = new S3AOrigin(fs, this, head, caller);
+    Source source = new S3AOrigin(fs, this, head);
+    Origin origin = new CallersOrigin(source, caller, () -> forget(head.path()));
     // Where the user distrusts ETags enough to turn change detection off, the time counts too.
     String tag =
         Head.bare(head.etag())
@@ -166,16 +167,17 @@ final class S3AReads {
     boolean keyIsTheClients =
         head.protection() == Protection.CUSTOMER_KEY || head.protection() == Protection.CLIENT_SIDE;
     if (keyIsTheClients && !settings.cacheEncrypted()) {
-      return cache.readUncached(version, origin, hint, Counter.BYPASS_ENCRYPTED);
+      return new Reading(
+          cache.readUncached(version, origin, hint, Counter.BYPASS_ENCRYPTED), source);
     }
     if (head.protection() == Protection.KMS || head.protection() == Protection.CLIENT_SIDE) {
       proveDecryption(head, origin);
     }
-    return cache.read(version, origin, hint);
+    return new Reading(cache.read(version, origin, hint), source);
   }
 
   /** A HEAD succeeds without the right to decrypt, so read one byte. */
-  private void proveDecryption(Head head, S3AOrigin origin) throws IOException {
+  private void proveDecryption(Head head, Origin origin) throws IOException {
     long now = System.nanoTime();
     Long provenAt = kmsProvenAtNanos.get(head.kmsKey());
     long lasts = Math.max(KMS_PROOF_NANOS, settings.metadataTtl().toNanos());

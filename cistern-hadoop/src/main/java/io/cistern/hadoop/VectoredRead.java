@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileRange;
 import org.apache.hadoop.util.functional.FutureIO;
 
@@ -23,18 +24,22 @@ final class VectoredRead {
   private final List<CompletableFuture<ByteBuffer>> results = new ArrayList<>();
   private final Consumer<ByteBuffer> release;
 
-  /** Checks the ranges as S3A does, and takes their buffers on the caller's thread. */
+  /** Checks the ranges as the store does, and takes their buffers on the caller's thread. */
   VectoredRead(
       List<? extends FileRange> ranges,
       IntFunction<ByteBuffer> allocate,
       Consumer<ByteBuffer> release,
-      long fileLength)
-      throws EOFException {
+      Reading reading)
+      throws IOException {
     requireNonNull(allocate, "allocate");
     this.release = requireNonNull(release, "release");
     sorted = new ArrayList<>(List.copyOf(ranges));
     sorted.sort(Comparator.comparingLong(FileRange::getOffset));
-    check(fileLength);
+    check();
+    long length = reading.reader().length();
+    while (!sorted.isEmpty() && isBeyond(sorted.get(sorted.size() - 1), length)) {
+      refuse(sorted.remove(sorted.size() - 1), reading.source(), length);
+    }
     for (FileRange range : sorted) {
       buffers.add(allocate.apply(range.getLength()));
       CompletableFuture<ByteBuffer> result = new CompletableFuture<>();
@@ -53,7 +58,11 @@ final class VectoredRead {
 
   /** Throws, with no range yet completed, if the first cannot be read; it may then be retried. */
   int startAndAwaitFirst(ObjectReader reader) throws IOException {
-    check(reader.length());
+    for (FileRange range : sorted) {
+      if (isBeyond(range, reader.length())) {
+        throw beyond(range, reader.length());
+      }
+    }
     CompletableFuture<Void> all = read(reader);
     // Not interruptible: the buffers must not be released while they are still being filled.
     if (!results.isEmpty()) {
@@ -94,7 +103,7 @@ final class VectoredRead {
     return reader.readRanges(ranges, i -> results.get(i).complete(buffers.get(i).flip()));
   }
 
-  private void check(long fileLength) throws EOFException {
+  private void check() throws EOFException {
     long end = 0;
     for (FileRange range : sorted) {
       if (range.getLength() < 0) {
@@ -106,11 +115,24 @@ final class VectoredRead {
       if (range.getOffset() < end) {
         throw new IllegalArgumentException("Overlapping ranges at " + range);
       }
-      if (range.getOffset() > fileLength - range.getLength()) {
-        throw new EOFException(
-            "Range extends beyond the file length (" + fileLength + "): " + range);
-      }
       end = range.getOffset() + range.getLength();
     }
+  }
+
+  /** Some stores throw at once, and others fail only that range. The store's own stream decides. */
+  private static void refuse(FileRange range, Source source, long fileLength) throws IOException {
+    try (FSDataInputStream own = source.ownStream()) {
+      FileRange outside = FileRange.createFileRange(fileLength + 1, 1);
+      own.readVectored(List.of(outside), ByteBuffer::allocate);
+    }
+    range.setData(CompletableFuture.failedFuture(beyond(range, fileLength)));
+  }
+
+  private static boolean isBeyond(FileRange range, long fileLength) {
+    return range.getOffset() > fileLength - range.getLength();
+  }
+
+  private static EOFException beyond(FileRange range, long fileLength) {
+    return new EOFException("Range extends beyond the file length (" + fileLength + "): " + range);
   }
 }

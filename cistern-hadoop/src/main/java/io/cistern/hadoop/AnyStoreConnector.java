@@ -1,0 +1,115 @@
+package io.cistern.hadoop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cistern.core.Counter;
+import io.cistern.core.ObjectVersion;
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Any store, through nothing but Hadoop's interfaces. The version is the ETag where a status has
+ * one, and else the modification time. No fetch is pinned, so each is checked afterwards.
+ */
+final class AnyStoreConnector implements Connector {
+  /** These judge a request for a status as they would a read. */
+  private static final Set<String> STATUS_PROVES_RIGHT = Set.of("wasb", "wasbs", "gs");
+
+  /** The settings by which clients tell apart two stores that have a bucket of the same name. */
+  private static final String ENDPOINT_KEYS = "(?i)endpoint|\\.root\\.url$|\\.region$";
+
+  private final FileSystem store;
+  private final Settings settings;
+  private final String scheme;
+  private final String name;
+
+  AnyStoreConnector(FileSystem store, Settings settings, Configuration conf) {
+    this.store = store;
+    this.settings = settings;
+    this.scheme = store.getUri().getScheme().toLowerCase(Locale.ROOT);
+    // A digest, since the name goes to disk, and an authority or an endpoint may hold a password.
+    String place =
+        store.getClass().getName()
+            + " "
+            + store.getUri().getAuthority()
+            + " "
+            + new TreeMap<>(conf.getValByRegex(ENDPOINT_KEYS));
+    this.name = scheme + ":" + UUID.nameUUIDFromBytes(place.getBytes(UTF_8));
+  }
+
+  @Override
+  public Answer ask(Path path, @Nullable FileStatus given, Opener own) throws IOException {
+    Instant now = Instant.now();
+    FileStatus status = store.getFileStatus(path);
+    FSDataInputStream in = own.open();
+    if (in.getClass().getName().startsWith("org.apache.hadoop.hdfs.")) {
+      return HdfsConnector.answerFor(in, own, settings);
+    }
+    if (status.isDirectory() || status.getLen() == 0) {
+      return new Bypass(in, 0, null);
+    }
+    Counter objection = objectionTo(status, now);
+    if (objection != null) {
+      return new Bypass(in, status.getLen(), objection);
+    }
+    proveRight(in);
+    ObjectVersion version = versionOf(path, status);
+    CheckedSource.Check check = () -> versionOf(path, store.getFileStatus(path)).equals(version);
+    return new Cacheable(
+        version,
+        new CheckedSource(path, own, check, in),
+        new Memo(() -> new CheckedSource(path, own, check, null), status));
+  }
+
+  private @Nullable Counter objectionTo(FileStatus status, Instant now) {
+    // S3A calls every object encrypted.
+    if (status.isEncrypted() && !scheme.startsWith("s3") && !settings.cacheEncrypted()) {
+      return Counter.BYPASS_ENCRYPTED;
+    }
+    if (!etagOf(status).isEmpty()) {
+      return null;
+    }
+    if (status.getModificationTime() <= 0) {
+      return Counter.BYPASS_NO_VERSION;
+    }
+    return ClockGrain.isTooNew(Instant.ofEpochMilli(status.getModificationTime()), now)
+        ? Counter.BYPASS_TOO_NEW
+        : null;
+  }
+
+  /** Many clients open without a request, and many stores show what they would not let be read. */
+  private void proveRight(FSDataInputStream in) throws IOException {
+    try {
+      if (!STATUS_PROVES_RIGHT.contains(scheme)) {
+        in.readFully(0, new byte[1]);
+      }
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeStream(in);
+      throw e;
+    }
+  }
+
+  private ObjectVersion versionOf(Path path, FileStatus status) {
+    String tag = etagOf(status) + "@" + status.getModificationTime();
+    String host = Objects.toString(path.toUri().getHost(), "");
+    return new ObjectVersion(name, host, path.toUri().getPath(), tag, status.getLen());
+  }
+
+  private static String etagOf(FileStatus status) {
+    return status instanceof EtagSource tagged ? Objects.toString(tagged.getEtag(), "") : "";
+  }
+}

@@ -1,0 +1,56 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.hdfs.DFSInputStream;
+import org.apache.hadoop.hdfs.ReadStatistics;
+import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
+import org.apache.hadoop.hdfs.protocol.LocatedBlock;
+import org.jspecify.annotations.Nullable;
+
+/** A cached stream under HDFS's own public type, to which callers cast for the visible length. */
+final class CachedHdfsStream extends HdfsDataInputStream {
+  private final CachedInputStream cached;
+  private final HdfsSource source;
+
+  /** The model is never read: the superclass cannot be made without a stream of HDFS's. */
+  CachedHdfsStream(CachedInputStream cached, DFSInputStream model, HdfsSource source) {
+    super(model);
+    this.in = cached;
+    this.cached = cached;
+    this.source = source;
+  }
+
+  @Override
+  public long getVisibleLength() {
+    return cached.length();
+  }
+
+  @Override
+  public List<LocatedBlock> getAllBlocks() throws IOException {
+    return source.allBlocks();
+  }
+
+  /** As for a stream that has made only positioned reads. */
+  @Override
+  public @Nullable DatanodeInfo getCurrentDatanode() {
+    return null;
+  }
+
+  @Override
+  public @Nullable ExtendedBlock getCurrentBlock() {
+    return null;
+  }
+
+  @Override
+  public ReadStatistics getReadStatistics() {
+    return source.readStatistics();
+  }
+
+  @Override
+  public void clearReadStatistics() {
+    source.clearReadStatistics();
+  }
+}

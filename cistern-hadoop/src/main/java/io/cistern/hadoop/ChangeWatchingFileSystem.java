@@ -1,0 +1,468 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import org.apache.hadoop.fs.BulkDelete;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.MultipartUploaderBuilder;
+import org.apache.hadoop.fs.Options.ChecksumOpt;
+import org.apache.hadoop.fs.Options.Rename;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+
+/**
+ * Forwards each call that changes a file or the right to read it, and has the remembered version
+ * dropped. Callers get the store's own streams and builders, since engines test for their classes.
+ */
+abstract class ChangeWatchingFileSystem extends ForwardingFileSystem {
+  final CachedReads reads = new CachedReads(this);
+
+  @Override
+  public FSDataOutputStream create(Path file) throws IOException {
+    reads.writing(file);
+    return fs.create(file);
+  }
+
+  @Override
+  public FSDataOutputStream create(Path file, boolean overwrite) throws IOException {
+    reads.writing(file);
+    return fs.create(file, overwrite);
+  }
+
+  @Override
+  public FSDataOutputStream create(Path file, Progressable progress) throws IOException {
+    reads.writing(file);
+    return fs.create(file, progress);
+  }
+
+  @Override
+  public FSDataOutputStream create(Path file, short replication) throws IOException {
+    reads.writing(file);
+    return fs.create(file, replication);
+  }
+
+  @Override
+  public FSDataOutputStream create(Path file, short replication, Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(file, replication, progress);
+  }
+
+  @Override
+  public FSDataOutputStream create(Path file, boolean overwrite, int bufferSize)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(file, overwrite, bufferSize);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file, boolean overwrite, int bufferSize, Progressable progress) throws IOException {
+    reads.writing(file);
+    return fs.create(file, overwrite, bufferSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file, boolean overwrite, int bufferSize, short replication, long blockSize)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(file, overwrite, bufferSize, replication, blockSize);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(file, overwrite, bufferSize, replication, blockSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      FsPermission permission,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(file, permission, overwrite, bufferSize, replication, blockSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(file, permission, flags, bufferSize, replication, blockSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress,
+      ChecksumOpt checksum)
+      throws IOException {
+    reads.writing(file);
+    return fs.create(
+        file, permission, flags, bufferSize, replication, blockSize, progress, checksum);
+  }
+
+  @Override
+  public FSDataOutputStream createNonRecursive(
+      Path file,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.createNonRecursive(file, overwrite, bufferSize, replication, blockSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream createNonRecursive(
+      Path file,
+      FsPermission permission,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.createNonRecursive(
+        file, permission, overwrite, bufferSize, replication, blockSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream createNonRecursive(
+      Path file,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.createNonRecursive(
+        file, permission, flags, bufferSize, replication, blockSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream append(Path file) throws IOException {
+    reads.writing(file);
+    return fs.append(file);
+  }
+
+  @Override
+  public FSDataOutputStream append(Path file, int bufferSize) throws IOException {
+    reads.writing(file);
+    return fs.append(file, bufferSize);
+  }
+
+  @Override
+  public FSDataOutputStream append(Path file, int bufferSize, Progressable progress)
+      throws IOException {
+    reads.writing(file);
+    return fs.append(file, bufferSize, progress);
+  }
+
+  @Override
+  public FSDataOutputStream append(Path file, boolean newBlock) throws IOException {
+    reads.writing(file);
+    return fs.append(file, newBlock);
+  }
+
+  @Override
+  public FSDataOutputStream append(
+      Path file, int bufferSize, Progressable progress, boolean newBlock) throws IOException {
+    reads.writing(file);
+    return fs.append(file, bufferSize, progress, newBlock);
+  }
+
+  @Override
+  public FSDataOutputStreamBuilder<?, ?> createFile(Path file) {
+    reads.writing(file);
+    return fs.createFile(file);
+  }
+
+  @Override
+  public FSDataOutputStreamBuilder<?, ?> appendFile(Path file) {
+    reads.writing(file);
+    return fs.appendFile(file);
+  }
+
+  @Override
+  public MultipartUploaderBuilder<?, ?> createMultipartUploader(Path base) throws IOException {
+    reads.writing(base);
+    return fs.createMultipartUploader(base);
+  }
+
+  @Override
+  protected FSDataOutputStream primitiveCreate(
+      Path file,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress,
+      ChecksumOpt checksum)
+      throws IOException {
+    reads.writing(file);
+    return super.primitiveCreate(
+        file, permission, flags, bufferSize, replication, blockSize, progress, checksum);
+  }
+
+  @Override
+  public BulkDelete createBulkDelete(Path base) throws IOException {
+    return WatchedBulkDelete.of(fs.createBulkDelete(base), reads);
+  }
+
+  @Override
+  public boolean createNewFile(Path file) throws IOException {
+    try {
+      return fs.createNewFile(file);
+    } finally {
+      reads.changed(file);
+    }
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    try {
+      return fs.rename(from, to);
+    } finally {
+      reads.changed(from, to);
+    }
+  }
+
+  @Override
+  public boolean truncate(Path file, long length) throws IOException {
+    try {
+      return fs.truncate(file, length);
+    } finally {
+      reads.changed(file);
+    }
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    try {
+      return fs.delete(path, recursive);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  @Deprecated
+  public boolean delete(Path path) throws IOException {
+    try {
+      return fs.delete(path);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void copyFromLocalFile(Path from, Path to) throws IOException {
+    try {
+      fs.copyFromLocalFile(from, to);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void copyFromLocalFile(boolean move, Path from, Path to) throws IOException {
+    try {
+      fs.copyFromLocalFile(move, from, to);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void copyFromLocalFile(boolean move, boolean overwrite, Path from, Path to)
+      throws IOException {
+    try {
+      fs.copyFromLocalFile(move, overwrite, from, to);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void copyFromLocalFile(boolean move, boolean overwrite, Path[] from, Path to)
+      throws IOException {
+    try {
+      fs.copyFromLocalFile(move, overwrite, from, to);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void moveFromLocalFile(Path from, Path to) throws IOException {
+    try {
+      fs.moveFromLocalFile(from, to);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void moveFromLocalFile(Path[] from, Path to) throws IOException {
+    try {
+      fs.moveFromLocalFile(from, to);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void completeLocalOutput(Path to, Path from) throws IOException {
+    try {
+      fs.completeLocalOutput(to, from);
+    } finally {
+      reads.changed(to);
+    }
+  }
+
+  @Override
+  public void copyToLocalFile(boolean move, Path from, Path to) throws IOException {
+    try {
+      fs.copyToLocalFile(move, from, to);
+    } finally {
+      reads.changed(from);
+    }
+  }
+
+  @Override
+  public void copyToLocalFile(boolean move, Path from, Path to, boolean raw) throws IOException {
+    try {
+      fs.copyToLocalFile(move, from, to, raw);
+    } finally {
+      reads.changed(from);
+    }
+  }
+
+  @Override
+  public void moveToLocalFile(Path from, Path to) throws IOException {
+    try {
+      fs.moveToLocalFile(from, to);
+    } finally {
+      reads.changed(from);
+    }
+  }
+
+  @Override
+  public void setTimes(Path path, long modified, long accessed) throws IOException {
+    try {
+      fs.setTimes(path, modified, accessed);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void setPermission(Path path, FsPermission permission) throws IOException {
+    try {
+      fs.setPermission(path, permission);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void setOwner(Path path, String user, String group) throws IOException {
+    try {
+      fs.setOwner(path, user, group);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void setAcl(Path path, List<AclEntry> entries) throws IOException {
+    try {
+      fs.setAcl(path, entries);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void modifyAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    try {
+      fs.modifyAclEntries(path, entries);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void removeAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    try {
+      fs.removeAclEntries(path, entries);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  public void removeAcl(Path path) throws IOException {
+    try {
+      fs.removeAcl(path);
+    } finally {
+      reads.changed(path);
+    }
+  }
+
+  @Override
+  protected void rename(Path from, Path to, Rename... options) throws IOException {
+    try {
+      super.rename(from, to, options);
+    } finally {
+      reads.changed(from, to);
+    }
+  }
+
+  @Override
+  public void concat(Path file, Path[] parts) throws IOException {
+    try {
+      fs.concat(file, parts);
+    } finally {
+      reads.changed(file);
+      reads.changed(parts);
+    }
+  }
+}

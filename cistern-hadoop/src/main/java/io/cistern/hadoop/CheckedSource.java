@@ -1,0 +1,83 @@
+package io.cistern.hadoop;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches from a store that cannot pin a version, and asks it after each fetch whether the file is
+ * still the same. Parallel fetches open streams of their own, and one is kept between fetches.
+ */
+final class CheckedSource implements Source {
+  @FunctionalInterface
+  interface Check {
+    boolean isUnchanged() throws IOException;
+  }
+
+  private final Path path;
+  private final Opener opener;
+  private final Check check;
+  private final AtomicReference<@Nullable FSDataInputStream> idle;
+  private volatile boolean closed;
+
+  /** The first stream, if there is one, must have been opened after the version was read. */
+  CheckedSource(Path path, Opener opener, Check check, @Nullable FSDataInputStream first) {
+    this.path = path;
+    this.opener = opener;
+    this.check = check;
+    this.idle = new AtomicReference<>(first);
+  }
+
+  @Override
+  public boolean pinsVersion() {
+    return false;
+  }
+
+  @Override
+  public void fetch(long position, int length, Receiver receiver) throws IOException {
+    FSDataInputStream kept = idle.getAndSet(null);
+    FSDataInputStream in = kept != null ? kept : opener.open();
+    try {
+      try {
+        in.seek(position);
+        receiver.receive(in);
+      } catch (EOFException e) {
+        requireUnchanged(); // It may have been replaced by a shorter one.
+        throw e;
+      }
+      requireUnchanged();
+      in = idle.getAndSet(in);
+    } finally {
+      IOUtils.closeStream(in);
+      if (closed) {
+        unbuffer();
+      }
+    }
+  }
+
+  @Override
+  public FSDataInputStream ownStream() throws IOException {
+    return opener.open();
+  }
+
+  @Override
+  public void unbuffer() {
+    IOUtils.closeStream(idle.getAndSet(null));
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    unbuffer();
+  }
+
+  private void requireUnchanged() throws IOException {
+    if (!check.isUnchanged()) {
+      throw new FileChangedException(path);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Counter;
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathHandle;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
+
+/**
+ * HDFS with its reads cached on the node. Set it as {@code fs.hdfs.impl}.
+ *
+ * <p>It is a subclass, not a wrapper, because engines cast to HDFS's class. Writes, listings, block
+ * locations, fail-over and tokens are HDFS's own.
+ */
+public class CisternHdfsFileSystem extends ChangeWatchingHdfs implements IOStatisticsSource {
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IllegalArgumentException if a {@code fs.cistern.*} setting cannot be parsed
+   */
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    Settings settings = HadoopSettings.parse(conf);
+    super.initialize(name, conf);
+    reads.start(settings, new HdfsConnector(settings), statistics);
+  }
+
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    return reads.open(file, () -> super.open(file, bufferSize));
+  }
+
+  @Override
+  public FSDataInputStream open(PathHandle handle, int bufferSize) throws IOException {
+    reads.count(Counter.BYPASS_OPTIONS);
+    return super.open(handle, bufferSize);
+  }
+
+  @Override
+  protected CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path file, OpenFileParameters parameters) throws IOException {
+    return reads.openFile(
+        file,
+        parameters,
+        () -> super.open(file, parameters.getBufferSize()),
+        () -> super.openFileWithOptions(file, parameters));
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path file) throws IOException {
+    return reads.status(file, () -> super.getFileStatus(file));
+  }
+
+  @Override
+  public void setVerifyChecksum(boolean verifies) {
+    super.setVerifyChecksum(verifies);
+    reads.setVerifiesChecksums(verifies);
+  }
+
+  /** This process's Cistern counters, as {@code cistern_<counter>}. */
+  @Override
+  public IOStatistics getIOStatistics() {
+    return reads.withCounters(null);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      super.close();
+    } finally {
+      reads.close();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
+
+/**
+ * Hadoop's {@code file://} with its reads cached, for a network mount such as NFS or GlusterFS. Set
+ * it as {@code fs.file.impl}, and name the mounts in {@code fs.cistern.file.dirs}.
+ *
+ * <p>It is a subclass because {@code FileSystem.getLocal} casts to {@link LocalFileSystem}.
+ */
+public class CisternLocalFileSystem extends LocalFileSystem implements IOStatisticsSource {
+  private final CachedReads reads = new CachedReads(this);
+
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IllegalArgumentException if a {@code fs.cistern.*} setting cannot be parsed
+   */
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    Settings settings = HadoopSettings.parse(conf);
+    super.initialize(name, conf);
+    Connector connector = new LocalConnector(settings, LocalFileSystem.class.getName());
+    reads.start(settings, connector, Delegates.statisticsOf(fs));
+  }
+
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    return reads.open(file, () -> super.open(file, bufferSize));
+  }
+
+  @Override
+  protected CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path file, OpenFileParameters parameters) throws IOException {
+    return reads.openFile(
+        file,
+        parameters,
+        () -> super.open(file, parameters.getBufferSize()),
+        () -> super.openFileWithOptions(file, parameters));
+  }
+
+  @Override
+  public void setVerifyChecksum(boolean verifies) {
+    super.setVerifyChecksum(verifies);
+    reads.setVerifiesChecksums(verifies);
+  }
+
+  /** This process's Cistern counters, as {@code cistern_<counter>}. */
+  @Override
+  public IOStatistics getIOStatistics() {
+    return reads.withCounters(null);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      super.close();
+    } finally {
+      reads.close();
+    }
+  }
+}

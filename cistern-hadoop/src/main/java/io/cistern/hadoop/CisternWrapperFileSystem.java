@@ -1,0 +1,113 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FutureDataInputStreamBuilder;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
+import org.apache.hadoop.fs.statistics.IOStatisticsSupport;
+
+/**
+ * Any Hadoop file system with its reads cached on the node. Set it as {@code fs.<scheme>.impl}, and
+ * the store's own class as {@code fs.cistern.delegate.<scheme>}.
+ *
+ * <p>Prefer the store's drop-in subclass where there is one: engines that test for the store's
+ * class do not see through a wrapper.
+ */
+public class CisternWrapperFileSystem extends ChangeWatchingFileSystem
+    implements IOStatisticsSource {
+
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IOException naming the setting or jar to add, if the delegate cannot be made
+   * @throws IllegalArgumentException if a {@code fs.cistern.*} setting cannot be parsed
+   */
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    Settings settings = HadoopSettings.parse(conf);
+    fs = Delegates.create(name.getScheme(), conf);
+    try {
+      fs.initialize(name, conf);
+    } catch (NoClassDefFoundError e) {
+      throw Delegates.missingLibrary(fs.getClass().getName(), e);
+    }
+    super.initialize(name, conf);
+    statistics = Delegates.statisticsOf(fs);
+    if (name.getScheme().equals("file")) {
+      HadoopSettings.warnOnce(
+          "FileSystem.getLocal fails while fs.file.impl is the wrapper. Set it to "
+              + CisternLocalFileSystem.class.getName());
+    }
+    // A subclass of these may map its paths to other files.
+    Connector connector =
+        fs.getClass() == LocalFileSystem.class || fs.getClass() == RawLocalFileSystem.class
+            ? new LocalConnector(settings, fs.getClass().getName())
+            : new AnyStoreConnector(fs, settings, conf);
+    reads.start(settings, connector, statistics);
+  }
+
+  @Override
+  public FSDataInputStream open(Path file) throws IOException {
+    return reads.open(file, () -> fs.open(file));
+  }
+
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    return reads.open(file, () -> fs.open(file, bufferSize));
+  }
+
+  /** The inherited one returns the store's builder, whose reads would pass the cache by. */
+  @Override
+  @SuppressWarnings("deprecation") // Hadoop offers subclasses no other builder.
+  public FutureDataInputStreamBuilder openFile(Path file) {
+    return createDataInputStreamBuilder(this, file);
+  }
+
+  @Override
+  protected CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path file, OpenFileParameters parameters) throws IOException {
+    return reads.openFile(
+        file,
+        parameters,
+        () -> fs.open(file, parameters.getBufferSize()),
+        () -> super.openFileWithOptions(file, parameters));
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path file) throws IOException {
+    return reads.status(file, () -> fs.getFileStatus(file));
+  }
+
+  @Override
+  public void setVerifyChecksum(boolean verifies) {
+    fs.setVerifyChecksum(verifies);
+    reads.setVerifiesChecksums(verifies);
+  }
+
+  /** The store's statistics, and this process's Cistern counters as {@code cistern_<counter>}. */
+  @Override
+  public IOStatistics getIOStatistics() {
+    return reads.withCounters(IOStatisticsSupport.retrieveIOStatistics(fs));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      if (fs != null) {
+        super.close();
+      }
+    } finally {
+      reads.close();
+    }
+  }
+}

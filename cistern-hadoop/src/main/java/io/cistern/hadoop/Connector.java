@@ -1,0 +1,46 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Counter;
+import io.cistern.core.ObjectVersion;
+import java.io.IOException;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** One kind of store's way to name a file's version and to prove that the caller may read it. */
+@FunctionalInterface
+interface Connector {
+  /**
+   * Asks the store, on the caller's thread. It throws what the store's own open would.
+   *
+   * @param given the status that the caller passed to {@code openFile}; it proves nothing
+   */
+  Answer ask(Path path, @Nullable FileStatus given, Opener own) throws IOException;
+
+  sealed interface Answer {}
+
+  /**
+   * The caller may read this version.
+   *
+   * @param source for this stream
+   * @param memo what a metadata TTL may keep, or null for nothing
+   */
+  record Cacheable(ObjectVersion version, Source source, @Nullable Memo memo) implements Answer {}
+
+  /**
+   * The caller gets the store's own stream.
+   *
+   * @param reason null if there is nothing to cache, as in an empty file
+   * @param length as the store has just given it
+   */
+  record Bypass(FSDataInputStream own, long length, @Nullable Counter reason) implements Answer {}
+
+  /**
+   * Enough to open a version again without a request. It holds no connection.
+   *
+   * @param status answers {@code getFileStatus}, unless it is null
+   */
+  record Memo(Supplier<Source> sources, @Nullable FileStatus status) {}
+}

@@ -1,0 +1,104 @@
+package io.cistern.hadoop;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.List;
+import org.apache.hadoop.crypto.CryptoInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.hdfs.DFSClient;
+import org.apache.hadoop.hdfs.DFSInputStream;
+import org.apache.hadoop.hdfs.protocol.LocatedBlock;
+import org.apache.hadoop.hdfs.protocol.LocatedBlocks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the NameNode told a stream of its file's blocks. HDFS's client offers this only at the price
+ * of more requests, so it is read by reflection.
+ */
+final class HdfsBlocks {
+  private record Members(Field located, Field client, Field path, Method range) {}
+
+  private static final @Nullable Members MEMBERS = findMembers();
+
+  private final DFSInputStream stream;
+  private final Members members;
+
+  private HdfsBlocks(DFSInputStream stream, Members members) {
+    this.stream = stream;
+    this.members = members;
+  }
+
+  /** Null if this client does not tell. */
+  static @Nullable HdfsBlocks of(FSDataInputStream in) {
+    InputStream inner = in.getWrappedStream();
+    if (inner instanceof CryptoInputStream decrypting) {
+      inner = decrypting.getWrappedStream();
+    }
+    return MEMBERS != null && inner instanceof DFSInputStream stream
+        ? new HdfsBlocks(stream, MEMBERS)
+        : null;
+  }
+
+  DFSInputStream stream() {
+    return stream;
+  }
+
+  /** The answer to the open. Ask before the first read, which may change it. */
+  LocatedBlocks opened() throws IOException {
+    return (LocatedBlocks) get(members.located());
+  }
+
+  String path() throws IOException {
+    return (String) get(members.path());
+  }
+
+  /** The blocks that the stream reads this range from. */
+  List<LocatedBlock> serving(long position, long length) throws IOException {
+    List<?> blocks =
+        (List<?>) requireNonNull(Reflection.call(members.range(), stream, position, length));
+    return blocks.stream().map(LocatedBlock.class::cast).toList();
+  }
+
+  /** Asks the NameNode about whatever file is at the path now. */
+  LocatedBlocks ask(long position, long length) throws IOException {
+    return client().getLocatedBlocks(path(), position, length);
+  }
+
+  /** The same, for as many blocks as the stream itself asks for at a time. */
+  LocatedBlocks ask(long position) throws IOException {
+    return client().getLocatedBlocks(path(), position);
+  }
+
+  private DFSClient client() throws IOException {
+    return (DFSClient) get(members.client());
+  }
+
+  private Object get(Field field) throws IOException {
+    try {
+      return field.get(stream);
+    } catch (IllegalAccessException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private static @Nullable Members findMembers() {
+    Class<?> type = DFSInputStream.class;
+    try {
+      Field located = type.getDeclaredField("locatedBlocks");
+      Field client = type.getDeclaredField("dfsClient");
+      Field path = type.getDeclaredField("src");
+      Method range = type.getDeclaredMethod("getBlockRange", long.class, long.class);
+      AccessibleObject.setAccessible(new AccessibleObject[] {located, client, path, range}, true);
+      return new Members(located, client, path, range);
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      HadoopSettings.warnOnce(
+          "This HDFS client does not tell Cistern a file's blocks, so HDFS is not cached: " + e);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.ObjectVersion;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.hdfs.DFSInputStream;
+import org.apache.hadoop.hdfs.ReadStatistics;
+import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
+import org.apache.hadoop.hdfs.protocol.LocatedBlock;
+import org.apache.hadoop.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches by positioned reads, in parallel, on the one stream that proved the right to read. */
+final class HdfsSource implements Source {
+  private final ObjectVersion version;
+  private final Opener opener;
+  private final DFSInputStream model;
+
+  // Guarded by this.
+  private @Nullable PinnedHdfsStream stream;
+  private int users;
+  private boolean closed;
+
+  /**
+   * Makes a source.
+   *
+   * @param model any stream of HDFS's, open or not
+   * @param stream null to open one at the first miss
+   */
+  HdfsSource(
+      ObjectVersion version,
+      Opener opener,
+      DFSInputStream model,
+      @Nullable PinnedHdfsStream stream) {
+    this.version = version;
+    this.opener = opener;
+    this.model = model;
+    this.stream = stream;
+  }
+
+  @Override
+  public boolean pinsVersion() {
+    return true;
+  }
+
+  @Override
+  public void fetch(long position, int length, Receiver receiver) throws IOException {
+    PinnedHdfsStream pinned = acquire();
+    try {
+      receiver.receive(new PiecewiseRange(position, length, pinned::readFully));
+    } finally {
+      release();
+    }
+  }
+
+  @Override
+  public FSDataInputStream ownStream() throws IOException {
+    return opener.open();
+  }
+
+  @Override
+  public FSDataInputStream present(CachedInputStream cached) {
+    return new CachedHdfsStream(cached, model, this);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    closeIfUnused();
+  }
+
+  List<LocatedBlock> allBlocks() throws IOException {
+    PinnedHdfsStream pinned = acquire();
+    try {
+      return ((HdfsDataInputStream) pinned.own()).getAllBlocks();
+    } finally {
+      release();
+    }
+  }
+
+  /** What this stream has read from DataNodes. */
+  synchronized ReadStatistics readStatistics() {
+    return stream == null
+        ? new ReadStatistics()
+        : ((HdfsDataInputStream) stream.own()).getReadStatistics();
+  }
+
+  synchronized void clearReadStatistics() {
+    if (stream != null) {
+      ((HdfsDataInputStream) stream.own()).clearReadStatistics();
+    }
+  }
+
+  private synchronized PinnedHdfsStream acquire() throws IOException {
+    if (stream == null) {
+      FSDataInputStream in = opener.open();
+      HdfsBlocks blocks = HdfsBlocks.of(in);
+      if (blocks == null || !version.equals(HdfsConnector.versionOf(blocks))) {
+        IOUtils.closeStream(in);
+        throw new FileChangedException(version.path());
+      }
+      stream = new PinnedHdfsStream(in, blocks);
+    }
+    users++;
+    return stream;
+  }
+
+  private synchronized void release() {
+    users--;
+    closeIfUnused();
+  }
+
+  /** Other streams may be waiting for a fetch that this one began. */
+  private void closeIfUnused() {
+    if (closed && users == 0 && stream != null) {
+      IOUtils.closeStream(stream.own());
+      stream = null;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Counter;
+import io.cistern.core.ObjectVersion;
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.net.NetUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Files of this machine's own tree, such as an NFS or GlusterFS mount. The version holds the inode
+ * and its change time, which no user can set back. The open proves the right to read.
+ */
+final class LocalConnector implements Connector {
+  /** The sizes and times of these files say nothing of what they hold. */
+  private static final List<java.nio.file.Path> KERNEL_DIRS =
+      Stream.of("/proc", "/sys", "/dev").map(java.nio.file.Path::of).toList();
+
+  private static final String STORE = "file:" + nodeName();
+
+  private record Inode(long number, FileTime changed, FileTime modified, long length) {}
+
+  private final List<java.nio.file.Path> dirs;
+  private final String kind;
+
+  /** The kind is in the version, since a reader that checks {@code .crc} files refuses more. */
+  LocalConnector(Settings settings, String kind) {
+    this.dirs = settings.fileDirs();
+    this.kind = kind;
+  }
+
+  @Override
+  public Answer ask(Path path, @Nullable FileStatus given, Opener own) throws IOException {
+    java.nio.file.Path file = cachedFile(path);
+    Instant now = Instant.now();
+    Inode inode = file == null ? null : inodeOf(file);
+    FSDataInputStream in = own.open();
+    if (file == null || inode == null || inode.length() == 0) {
+      return new Bypass(in, 0, null);
+    }
+    // NFS may answer from old attributes until the file is opened, so look again.
+    if (!inode.equals(inodeOf(file)) || ClockGrain.isTooNew(inode.changed().toInstant(), now)) {
+      return new Bypass(in, inode.length(), Counter.BYPASS_TOO_NEW);
+    }
+    String tag = inode.number() + " " + inode.changed() + " " + inode.modified() + " " + kind;
+    return new Cacheable(
+        new ObjectVersion(STORE, "", file.toString(), tag, inode.length()),
+        new CheckedSource(path, own, () -> inode.equals(inodeOf(file)), in),
+        null);
+  }
+
+  private java.nio.file.@Nullable Path cachedFile(Path path) {
+    try {
+      java.nio.file.Path file = java.nio.file.Path.of(path.toUri().getPath());
+      boolean wanted =
+          dirs.stream().anyMatch(file::startsWith)
+              && (file.startsWith("/dev/shm") || KERNEL_DIRS.stream().noneMatch(file::startsWith));
+      return wanted ? file : null;
+    } catch (InvalidPathException outsideTheLocale) {
+      return null;
+    }
+  }
+
+  /** Null for all but a regular file: the store's own open knows what to say of those. */
+  private static @Nullable Inode inodeOf(java.nio.file.Path file) {
+    try {
+      Map<String, Object> all =
+          Files.readAttributes(file, "unix:ino,ctime,lastModifiedTime,size,isRegularFile");
+      if (Boolean.TRUE.equals(all.get("isRegularFile"))
+          && all.get("ino") instanceof Long number
+          && all.get("ctime") instanceof FileTime changed
+          && all.get("lastModifiedTime") instanceof FileTime modified
+          && all.get("size") instanceof Long length) {
+        return new Inode(number, changed, modified, length);
+      }
+      return null;
+    } catch (IOException | UnsupportedOperationException e) {
+      return null;
+    }
+  }
+
+  /** Containers that share a cache folder do not share a tree. */
+  private static String nodeName() {
+    try {
+      return Files.readString(java.nio.file.Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException notLinux) {
+      return NetUtils.getLocalHostname();
+    }
+  }
+}

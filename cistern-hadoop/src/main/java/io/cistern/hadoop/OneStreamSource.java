@@ -1,0 +1,31 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.io.IOUtils;
+
+/**
+ * The store's own stream, for a cached stream that finds at its first read that its file can no
+ * longer be cached. It is as consistent as the store's client is, and nothing from it is kept.
+ */
+record OneStreamSource(FSDataInputStream in, Opener opener) implements Source {
+  @Override
+  public void fetch(long position, int length, Receiver receiver) throws IOException {
+    receiver.receive(new PiecewiseRange(position, length, in::readFully));
+  }
+
+  @Override
+  public boolean pinsVersion() {
+    return true;
+  }
+
+  @Override
+  public FSDataInputStream ownStream() throws IOException {
+    return opener.open();
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeStream(in);
+  }
+}

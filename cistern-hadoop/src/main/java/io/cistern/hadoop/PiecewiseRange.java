@@ -1,0 +1,55 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+
+/** A range as a stream, over positioned reads that are each a request, so should not be small. */
+final class PiecewiseRange extends InputStream {
+  private static final int LARGEST_PIECE = 1 << 20;
+
+  @FunctionalInterface
+  interface Pieces {
+    void readFully(long position, byte[] into, int offset, int length) throws IOException;
+  }
+
+  private final Pieces pieces;
+  private final long end;
+  private long next;
+  private byte[] buffer = {};
+  private ByteBuffer piece = ByteBuffer.allocate(0);
+
+  PiecewiseRange(long position, int length, Pieces pieces) {
+    this.pieces = pieces;
+    this.next = position;
+    this.end = position + length;
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+  }
+
+  @Override
+  public int read(byte[] into, int offset, int length) throws IOException {
+    if (!piece.hasRemaining()) {
+      int size = (int) Math.min(LARGEST_PIECE, end - next);
+      if (size == 0) {
+        return -1;
+      }
+      if (length >= size) {
+        pieces.readFully(next, into, offset, size);
+        next += size;
+        return size;
+      }
+      buffer = buffer.length >= size ? buffer : new byte[size];
+      pieces.readFully(next, buffer, 0, size);
+      next += size;
+      piece = ByteBuffer.wrap(buffer, 0, size);
+    }
+    int count = Math.min(length, piece.remaining());
+    piece.get(into, offset, count);
+    return count;
+  }
+}

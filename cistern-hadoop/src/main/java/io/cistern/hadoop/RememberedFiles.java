@@ -1,0 +1,67 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.ObjectVersion;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions that one file system may reuse for {@code fs.cistern.metadata.ttl}, by absolute
+ * path. Absence is never remembered, and neither is an answer that an own change may have
+ * overtaken.
+ */
+final class RememberedFiles {
+  private static final int MOST_FILES = 10_000;
+
+  /** When a question was put to the store. */
+  record Asked(long atNanos, long changesBefore) {}
+
+  record Entry(ObjectVersion version, Connector.Memo memo, Asked asked) {}
+
+  private final long ttlNanos;
+  private final Map<String, Entry> entries = new RecentMap<>(MOST_FILES);
+  private final Set<String> written = Collections.newSetFromMap(new RecentMap<>(MOST_FILES));
+  private long changes;
+
+  RememberedFiles(Duration ttl) {
+    ttlNanos = ttl.toNanos();
+  }
+
+  boolean isOn() {
+    return ttlNanos > 0;
+  }
+
+  synchronized Asked asking() {
+    return new Asked(System.nanoTime(), changes);
+  }
+
+  synchronized void remember(String path, Entry entry) {
+    if (isOn() && entry.asked().changesBefore() == changes && !written.contains(path)) {
+      entries.put(path, entry);
+    }
+  }
+
+  synchronized @Nullable Entry recall(String path) {
+    Entry entry = entries.get(path);
+    return entry != null && System.nanoTime() - entry.asked().atNanos() < ttlNanos ? entry : null;
+  }
+
+  synchronized void forget(String path) {
+    entries.remove(path);
+  }
+
+  /** An own change to a file or a whole folder has ended. */
+  synchronized void changed(String path) {
+    changes++;
+    String folder = path.endsWith("/") ? path : path + "/";
+    entries.keySet().removeIf(each -> each.equals(path) || each.startsWith(folder));
+  }
+
+  /** Callers get the store's own output stream, so the end of this write will not be seen. */
+  synchronized void writing(String path) {
+    entries.remove(path);
+    written.add(path);
+  }
+}

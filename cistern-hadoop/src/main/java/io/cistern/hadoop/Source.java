@@ -1,0 +1,21 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Origin;
+import java.io.IOException;
+import org.apache.hadoop.fs.FSDataInputStream;
+
+/** One stream's way to one version of a file. Fetches may still come once it is closed. */
+interface Source extends Origin {
+  /** A new stream of the store's own, to ask how it treats a call beyond the end of the file. */
+  FSDataInputStream ownStream() throws IOException;
+
+  /** Gives the cached stream the type that the store's callers expect. */
+  default FSDataInputStream present(CachedInputStream cached) {
+    return new FSDataInputStream(cached);
+  }
+
+  /** Frees idle connections. */
+  default void unbuffer() {}
+
+  default void close() {}
+}

@@ -1,0 +1,46 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.BulkDelete;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.jspecify.annotations.Nullable;
+
+/** A store's bulk delete, seen by the cache. Kept apart, since Hadoop 3.3 has no such type. */
+record WatchedBulkDelete(BulkDelete own, CachedReads reads) implements BulkDelete {
+  static BulkDelete of(BulkDelete own, CachedReads reads) {
+    return new WatchedBulkDelete(own, reads);
+  }
+
+  @Override
+  public int pageSize() {
+    return own.pageSize();
+  }
+
+  @Override
+  public Path basePath() {
+    return own.basePath();
+  }
+
+  @Override
+  public List<Map.Entry<Path, String>> bulkDelete(Collection<Path> paths) throws IOException {
+    try {
+      return own.bulkDelete(paths);
+    } finally {
+      reads.changed(own.basePath());
+    }
+  }
+
+  @Override
+  public @Nullable IOStatistics getIOStatistics() {
+    return own.getIOStatistics();
+  }
+
+  @Override
+  public void close() throws IOException {
+    own.close();
+  }
+}
