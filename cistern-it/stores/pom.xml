@@ -24,7 +24,19 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Only so that its class path is written first. -->
+      <!-- This and the next two: only so that their class paths are written first. -->
+      <groupId>io.cistern</groupId>
+      <artifactId>cistern-hdfs-server</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.cistern</groupId>
       <artifactId>cistern-it-hadoop-3.3</artifactId>
       <version>${project.version}</version>

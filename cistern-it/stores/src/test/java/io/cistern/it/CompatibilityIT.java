@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cistern.core.Counter;
 import io.cistern.testbed.Checkout;
 import io.cistern.testbed.Identity;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,13 +66,7 @@ class CompatibilityIT extends LakeTest {
   }
 
   private Worker workerOn(String hadoop, int java) throws IOException {
-    Path it = Checkout.home().resolve("cistern-it");
-    String classPath =
-        String.join(
-            File.pathSeparator,
-            Checkout.jar("cistern-client").toString(),
-            it.resolve("s3a/target/test-classes").toString(),
-            Files.readString(it.resolve(hadoop + "/target/classpath.txt")).strip());
+    String classPath = Worker.Launch.USUAL.on(hadoop).classPath();
     return worker(Worker.Launch.USUAL.on(javaHome(java), classPath), lakeSettings(Identity.OWNER));
   }
 

@@ -161,21 +161,17 @@ class DropInIT extends LakeTest {
   }
 
   /** Spark takes a task's input size from the thread's counts, and MapReduce from the totals. */
-  @SuppressWarnings("deprecation")
   private static void assertCountedOnce(ReadApi api, FileSystem fs, Content content)
       throws Exception {
-    var all = FileSystem.getAllStatistics();
-    long onThread = all.stream().mapToLong(s -> s.getThreadStatistics().getBytesRead()).sum();
-    long total = all.stream().mapToLong(FileSystem.Statistics::getBytesRead).sum();
+    long onThread = BytesRead.inThisThread();
+    long total = BytesRead.inAllThreads();
 
     long delivered = api.read(fs, content);
 
-    assertThat(all.stream().mapToLong(s -> s.getThreadStatistics().getBytesRead()).sum())
-        .isEqualTo(onThread + delivered);
+    assertThat(BytesRead.inThisThread()).isEqualTo(onThread + delivered);
     Threads.await(
         "the totals count only what was delivered",
-        () ->
-            all.stream().mapToLong(FileSystem.Statistics::getBytesRead).sum() == total + delivered);
+        () -> BytesRead.inAllThreads() == total + delivered);
   }
 
   /** The answers, then the requests that they took. */

@@ -4,7 +4,6 @@ import io.cistern.testbed.Identity;
 import io.cistern.testbed.ModelledLink;
 import io.cistern.testbed.S3Server;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,16 +19,22 @@ abstract class LakeTest extends NodeTest {
   /** Shared by all tests. It ends with this JVM. */
   static S3Server server;
 
-  final String bucket = "lake-" + BUCKETS.incrementAndGet();
+  String bucket;
   ModelledLink link;
 
   @BeforeEach
   void makeTheBucket() throws IOException {
+    bucket = newBucket();
+    link = closeLater(ModelledLink.to(server.endpoint()));
+  }
+
+  static String newBucket() throws IOException {
     if (server == null) {
       server = S3Server.inMemory();
     }
-    server.createBucket(bucket);
-    link = closeLater(ModelledLink.to(server.endpoint()));
+    String name = "lake-" + BUCKETS.incrementAndGet();
+    server.createBucket(name);
+    return name;
   }
 
   /** Puts a new object in the bucket. */
@@ -73,15 +78,9 @@ abstract class LakeTest extends NodeTest {
   /** The object bytes that left the server while this ran. */
   long fetchedBy(Threads.Work work) throws Exception {
     // Read-ahead that an earlier reader abandoned may still be on its way.
-    Threads.await("earlier fetches have ended", () -> link.isQuiet() && !isFetching());
+    Threads.await("earlier fetches have ended", () -> link.isQuiet() && !Threads.isFetching());
     link.reset();
     work.run();
     return link.traffic().objectBytes();
-  }
-
-  private static boolean isFetching() {
-    return Thread.getAllStackTraces().values().stream()
-        .flatMap(Arrays::stream)
-        .anyMatch(frame -> frame.getClassName().endsWith(".FillTask"));
   }
 }

@@ -33,7 +33,11 @@ enum ReadApi {
   private static final int ODD = 70_001;
 
   long read(FileSystem fs, Content content) throws IOException {
-    try (FSDataInputStream in = open(fs, S3ASource.path(content))) {
+    return read(fs, S3ASource.path(content), content);
+  }
+
+  long read(FileSystem fs, Path path, Content content) throws IOException {
+    try (FSDataInputStream in = open(fs, path)) {
       return switch (this) {
         case SINGLE_BYTES -> singleBytes(in, content);
         case KILOBYTES_AFTER_SKIP -> toEnd(in, content, in.skip(ODD), KIB);

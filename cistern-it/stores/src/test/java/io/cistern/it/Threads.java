@@ -2,6 +2,7 @@ package io.cistern.it;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -56,6 +57,13 @@ final class Threads {
     for (Future<?> each : all) {
       each.get();
     }
+  }
+
+  /** Whether any of Cistern's fills is running in this JVM. */
+  static boolean isFetching() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getClassName().endsWith(".FillTask"));
   }
 
   /** Polls for a state that no event announces. */

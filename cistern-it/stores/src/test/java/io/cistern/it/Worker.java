@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cistern.core.Counter;
+import io.cistern.testbed.Checkout;
 import io.cistern.testbed.ChildJvm;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -34,6 +36,18 @@ final class Worker implements AutoCloseable {
 
     Launch on(Path java, String path) {
       return new Launch(prefix, java, path, heap);
+    }
+
+    /** With the client jar on another Hadoop, such as {@code hadoop-3.3}. */
+    Launch on(String hadoop) throws IOException {
+      Path it = Checkout.home().resolve("cistern-it");
+      return on(
+          javaHome,
+          String.join(
+              File.pathSeparator,
+              Checkout.jar("cistern-client").toString(),
+              it.resolve("stores/target/test-classes").toString(),
+              Files.readString(it.resolve(hadoop + "/target/classpath.txt")).strip()));
     }
 
     Launch withHeap(String flag) {

@@ -1,0 +1,79 @@
+package io.cistern.it;
+
+import java.io.IOException;
+import java.net.URI;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+
+/**
+ * A store that offers only a time in whole seconds: a local folder as {@code seconds://store/}. It
+ * counts the bytes that leave it, and the streams that are open.
+ */
+public final class SecondsFileSystem extends RawLocalFileSystem {
+  static final AtomicLong SERVED = new AtomicLong();
+  static final AtomicLong OPEN = new AtomicLong();
+
+  @Override
+  public URI getUri() {
+    return URI.create("seconds://store/");
+  }
+
+  @Override
+  public String getScheme() {
+    return "seconds";
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    FileStatus own = super.getFileStatus(path);
+    long time = own.getModificationTime() / 1000 * 1000;
+    return new FileStatus(
+        own.getLen(), own.isDirectory(), 1, own.getBlockSize(), time, own.getPath());
+  }
+
+  @Override
+  public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+    FSDataInputStream own = super.open(path, bufferSize);
+    OPEN.incrementAndGet();
+    return new FSDataInputStream(
+        new FSInputStream() {
+          @Override
+          public void seek(long position) throws IOException {
+            own.seek(position);
+          }
+
+          @Override
+          public long getPos() throws IOException {
+            return own.getPos();
+          }
+
+          @Override
+          public boolean seekToNewSource(long position) {
+            return false;
+          }
+
+          @Override
+          public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+          }
+
+          @Override
+          public int read(byte[] into, int offset, int length) throws IOException {
+            int count = own.read(into, offset, length);
+            SERVED.addAndGet(Math.max(0, count));
+            return count;
+          }
+
+          @Override
+          public void close() throws IOException {
+            OPEN.decrementAndGet();
+            own.close();
+          }
+        });
+  }
+}

@@ -1,0 +1,217 @@
+package io.cistern.it;
+
+import static io.cistern.it.Content.KIB;
+import static io.cistern.it.Content.MIB;
+import static org.apache.hadoop.util.functional.FutureIO.awaitFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.cistern.core.Counter;
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.ThrowingConsumer;
+
+/** What must hold of every store that is read through a connector. */
+abstract class StoreTest extends NodeTest {
+  static final String METADATA_TTL = Settings.METADATA_TTL + "=1h";
+
+  /** A folder of this test's own. */
+  abstract Path folder();
+
+  /** The settings that reach the store with no cache. */
+  abstract Map<String, String> plainSettings();
+
+  /** The settings that put Cistern in the read path. */
+  abstract Map<String, String> dropInSettings();
+
+  /** The bytes of files that have left the store, by a meter outside Cistern. */
+  abstract long served() throws Exception;
+
+  /** What a warm open may fetch to prove the right to read. */
+  long proofBytes() {
+    return 0;
+  }
+
+  /** Waits until a file that has just been written can be cached. */
+  void settle(Path file) throws Exception {}
+
+  @Test
+  void aSecondReadThroughAnyApiFetchesNothingAndBytesCountOnce() throws Exception {
+    FileSystem cache = cistern();
+    for (ReadApi api : ReadApi.values()) {
+      Content content = stored(MIB + 11);
+      Threads.Work read =
+          () -> {
+            long before = BytesRead.inAllThreads();
+            long beforeHere = BytesRead.inThisThread();
+            long delivered = api.read(cache, pathOf(content), content);
+            Threads.await(
+                api + " counts once", () -> BytesRead.inAllThreads() - before == delivered);
+            assertThat(BytesRead.inThisThread() - beforeHere).as("%s", api).isEqualTo(delivered);
+          };
+      assertThat(fetchedBy(read)).as("%s cold", api).isGreaterThan(100 * KIB);
+      assertThat(fetchedBy(read)).as("%s warm", api).isLessThanOrEqualTo(proofBytes());
+    }
+  }
+
+  @Test
+  void eachOpenReadsTheFileThatReplacedTheCachedOne() throws Exception {
+    FileSystem cache = cistern();
+    Path file = new Path(folder(), "replaced");
+    for (int length : new int[] {300_000, 400_000, 200_000, 200_000}) {
+      Content content = fresh(length);
+      write(plain(), file, content);
+      settle(file);
+      ReadApi.OPEN.read(cache, file, content);
+      assertThat(fetchedBy(() -> ReadApi.OPEN.read(cache, file, content)))
+          .isLessThanOrEqualTo(proofBytes());
+    }
+  }
+
+  @Test
+  void aStreamWhoseFileIsReplacedHalfWayNeverBlends() throws Exception {
+    FileSystem cache = cistern();
+    Content first = stored(4 * MIB);
+    Content second = fresh(4 * MIB);
+    Path file = pathOf(first);
+
+    try (FSDataInputStream in = cache.open(file)) {
+      check(in, first, 0);
+      write(plain(), file, second);
+      Throwable failure = catchThrowable(() -> check(in, first, 3 * MIB));
+      assertThat(failure == null || failure instanceof IOException).as("%s", failure).isTrue();
+    }
+    settle(file);
+    ReadApi.OPEN.read(cache, file, second);
+    write(plain(), file, first);
+    settle(file);
+    ReadApi.OPEN.read(cache, file, first);
+    assertThat(fetchedBy(() -> ReadApi.OPEN.read(cache, file, first)))
+        .isLessThanOrEqualTo(proofBytes());
+  }
+
+  @Test
+  void theStoresExceptionsKeepTheirTypes() throws Exception {
+    FileSystem cache = cistern();
+    FileSystem plain = plain();
+    Path file = pathOf(stored(1000));
+    List<ThrowingConsumer<FileSystem>> mistakes =
+        List.of(
+            fs -> fs.open(new Path(folder(), "absent")).read(),
+            fs -> awaitFuture(fs.openFile(new Path(folder(), "absent")).build()).read(),
+            fs -> fs.open(folder()).read(),
+            fs -> fs.open(new Path("other://store/file")),
+            fs -> awaitFuture(fs.openFile(file).must("fs.unknown.option", "1").build()),
+            fs -> closeLater(fs.open(file)).readFully(990, new byte[20]),
+            fs -> closeLater(fs.open(file)).seek(-1));
+
+    for (ThrowingConsumer<FileSystem> mistake : mistakes) {
+      Throwable own = catchThrowable(() -> mistake.accept(plain));
+      assertThatThrownBy(() -> mistake.accept(cache)).isExactlyInstanceOf(own.getClass());
+    }
+  }
+
+  @Test
+  void ownChangesShowAtOnceDespiteTheMetadataTtl() throws Exception {
+    FileSystem cache = cistern(METADATA_TTL);
+    Content next = fresh(1000);
+    List<ThrowingConsumer<Path>> replacements =
+        List.of(
+            file -> write(cache, file, next),
+            file -> {
+              try (OutputStream out = cache.createFile(file).overwrite(true).build()) {
+                out.write(next.bytes());
+              }
+            },
+            file -> {
+              assertThat(cache.delete(file.getParent(), true)).isTrue();
+              write(plain(), file, next);
+            },
+            file -> {
+              assertThat(cache.rename(file.getParent(), file.getParent().suffix("-old"))).isTrue();
+              write(plain(), file, next);
+            });
+
+    for (ThrowingConsumer<Path> replace : replacements) {
+      Content old = fresh(1000);
+      Path file = new Path(folder(), old.name() + "/part");
+      write(plain(), file, old);
+      settle(file);
+      ReadApi.OPEN.read(cache, file, old);
+      assertThat(catchThrowable(() -> replace.accept(file))).isNull();
+      ReadApi.OPEN.read(cache, file, next);
+    }
+  }
+
+  @Test
+  void aRememberedVersionThatHasGoneIsDroppedBeforeAnyByte() throws Exception {
+    FileSystem cache = cistern(METADATA_TTL);
+    Content old = stored(MIB);
+    Content next = fresh(MIB + 5);
+    cache.open(pathOf(old)).close();
+
+    write(plain(), pathOf(old), next);
+
+    ReadApi.OPEN.read(cache, pathOf(old), next);
+  }
+
+  FileSystem cistern(String... entries) throws IOException {
+    return closeLater(FileSystem.newInstance(folder().toUri(), S3ASource.conf(cached(entries))));
+  }
+
+  Map<String, String> cached(String... entries) {
+    Map<String, String> all = new HashMap<>(plainSettings());
+    all.putAll(dropInSettings());
+    all.putAll(settings(entries));
+    return all;
+  }
+
+  FileSystem plain() throws IOException {
+    return closeLater(FileSystem.newInstance(folder().toUri(), S3ASource.conf(plainSettings())));
+  }
+
+  Path pathOf(Content content) {
+    return new Path(folder(), content.name());
+  }
+
+  Content stored(int length) throws Exception {
+    Content content = fresh(length);
+    write(plain(), pathOf(content), content);
+    settle(pathOf(content));
+    return content;
+  }
+
+  long fetchedBy(Threads.Work work) throws Exception {
+    // Read-ahead that an earlier reader abandoned may still be on its way.
+    Threads.await("earlier fetches have ended", () -> !Threads.isFetching());
+    long before = served();
+    work.run();
+    return served() - before;
+  }
+
+  static long count(FileSystem cache, Counter counter) {
+    return new S3ASource(cache).count(counter);
+  }
+
+  static void write(FileSystem fs, Path file, Content content) throws IOException {
+    try (OutputStream out = fs.create(file, true)) {
+      out.write(content.bytes());
+    }
+  }
+
+  static void check(FSDataInputStream in, Content content, long position) throws IOException {
+    byte[] bytes = new byte[10_000];
+    in.readFully(position, bytes);
+    content.check(position, ByteBuffer.wrap(bytes));
+  }
+}
