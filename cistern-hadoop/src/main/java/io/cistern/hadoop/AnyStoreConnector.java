@@ -1,6 +1,7 @@
 package io.cistern.hadoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.hadoop.util.functional.FutureIO.awaitFuture;
 
 import io.cistern.core.Counter;
 import io.cistern.core.ObjectVersion;
@@ -18,7 +19,6 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,23 +55,27 @@ final class AnyStoreConnector implements Connector {
   public Answer ask(Path path, @Nullable FileStatus given, Opener own) throws IOException {
     Instant now = Instant.now();
     FileStatus status = store.getFileStatus(path);
-    FSDataInputStream in = own.open();
+    boolean empty = status.isDirectory() || status.getLen() == 0;
+    Counter objection = empty ? null : objectionTo(status, now);
+    boolean needsProof = !empty && objection == null && !STATUS_PROVES_RIGHT.contains(scheme);
+    FSDataInputStream in = needsProof ? openForOneByte(path, status) : own.open();
     if (in.getClass().getName().startsWith("org.apache.hadoop.hdfs.")) {
       return HdfsConnector.answerFor(in, own, settings);
     }
-    if (status.isDirectory() || status.getLen() == 0) {
-      return new Bypass(in, 0, null);
-    }
-    Counter objection = objectionTo(status, now);
-    if (objection != null) {
+    if (empty || objection != null) {
       return new Bypass(in, status.getLen(), objection);
     }
-    proveRight(in);
+    if (needsProof) {
+      // Many clients open without a request, and many stores show what they would not let be read.
+      try (in) {
+        in.readFully(0, new byte[1]);
+      }
+    }
     ObjectVersion version = versionOf(path, status);
     CheckedSource.Check check = () -> versionOf(path, store.getFileStatus(path)).equals(version);
     return new Cacheable(
         version,
-        new CheckedSource(path, own, check, in),
+        new CheckedSource(path, own, check, needsProof ? null : in),
         new Memo(() -> new CheckedSource(path, own, check, null), status));
   }
 
@@ -91,16 +95,16 @@ final class AnyStoreConnector implements Connector {
         : null;
   }
 
-  /** Many clients open without a request, and many stores show what they would not let be read. */
-  private void proveRight(FSDataInputStream in) throws IOException {
-    try {
-      if (!STATUS_PROVES_RIGHT.contains(scheme)) {
-        in.readFully(0, new byte[1]);
-      }
-    } catch (IOException | RuntimeException e) {
-      IOUtils.closeStream(in);
-      throw e;
-    }
+  /** Without the hint, a client may request the whole file. */
+  private FSDataInputStream openForOneByte(Path path, FileStatus status) throws IOException {
+    return awaitFuture(
+        store
+            .openFile(path)
+            .withFileStatus(status)
+            .opt(OpenOptions.POLICY, "random")
+            .opt(OpenOptions.S3A_POLICY, "random")
+            .opt(OpenOptions.S3A_READ_AHEAD, "0")
+            .build());
   }
 
   private ObjectVersion versionOf(Path path, FileStatus status) {

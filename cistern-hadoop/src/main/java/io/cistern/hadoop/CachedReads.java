@@ -23,6 +23,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.impl.OpenFileParameters;
 import org.apache.hadoop.fs.statistics.IOStatistics;
 import org.apache.hadoop.fs.statistics.IOStatisticsSnapshot;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.LambdaUtils;
 import org.apache.hadoop.util.functional.CallableRaisingIOE;
@@ -234,6 +235,10 @@ final class CachedReads {
         throw failure;
       }
       Answer answer = ask();
+      if (answer instanceof Bypass bypass && bypass.length() < 0) {
+        IOUtils.closeStream(bypass.own());
+        throw failure;
+      }
       boolean changed = true;
       Reading current;
       if (answer instanceof Cacheable found) {

@@ -33,7 +33,7 @@ interface Connector {
    * The caller gets the store's own stream.
    *
    * @param reason null if there is nothing to cache, as in an empty file
-   * @param length as the store has just given it
+   * @param length as the store has just given it, or -1 if it gave none
    */
   record Bypass(FSDataInputStream own, long length, @Nullable Counter reason) implements Answer {}
 

@@ -21,6 +21,9 @@ record Head(
     String kmsKey,
     long askedAtNanos) {
 
+  /** Ceph gives this ETag to every large Swift object whose manifest lists no ETags. */
+  private static final String MD5_OF_NOTHING = "d41d8cd98f00b204e9800998ecf8427e";
+
   /** What reading takes, beyond the right that a HEAD proves. */
   enum Protection {
     NONE,
@@ -35,6 +38,10 @@ record Head(
   /** One AWS SDK leaves the quotes on an ETag, and the other takes them off. */
   static String bare(@Nullable String etag) {
     return etag == null ? "" : etag.replace("\"", "");
+  }
+
+  boolean namesVersion() {
+    return !bare(etag).isEmpty() && (length == 0 || !bare(etag).equals(MD5_OF_NOTHING));
   }
 
   long ageNanos() {

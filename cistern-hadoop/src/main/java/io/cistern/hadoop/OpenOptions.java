@@ -10,8 +10,9 @@ import org.apache.hadoop.fs.impl.OpenFileParameters;
 /** Reads the options of {@code openFile}. The keys are spelt out: Hadoop 3.3.4 lacks the names. */
 final class OpenOptions {
   static final String S3A_POLICY = "fs.s3a.experimental.input.fadvise";
+  static final String S3A_READ_AHEAD = "fs.s3a.readahead.range";
+  static final String POLICY = "fs.option.openfile.read.policy";
 
-  private static final String POLICY = "fs.option.openfile.read.policy";
   private static final String SPLIT_END = "fs.option.openfile.split.end";
 
   /** A caller's length is among these: it may be short, so it is never believed. */
@@ -23,7 +24,7 @@ final class OpenOptions {
           "fs.option.openfile.split.start",
           "fs.option.openfile.length",
           "fs.option.openfile.buffer.size",
-          "fs.s3a.readahead.range");
+          S3A_READ_AHEAD);
 
   private OpenOptions() {}
 

@@ -118,7 +118,7 @@ final class S3AReads {
       Found found, @Nullable FileStatus given, ReadHint hint, UserGroupInformation caller)
       throws IOException {
     Head head = found.head();
-    if (Head.bare(head.etag()).isEmpty() || contradicts(given, head)) {
+    if (!head.namesVersion() || contradicts(given, head)) {
       cache.count(contradicts(given, head) ? Counter.BYPASS_OLD_STATUS : Counter.BYPASS_NO_VERSION);
       return null;
     }
@@ -129,8 +129,7 @@ final class S3AReads {
           }
           Head current = ask(head.path());
           // A caller who holds the old length would look for things in the wrong places.
-          if (Head.bare(current.etag()).isEmpty()
-              || (given != null && given.getLen() != current.length())) {
+          if (!current.namesVersion() || (given != null && given.getLen() != current.length())) {
             throw failure;
           }
           return reading(current, hint, caller);

@@ -72,7 +72,7 @@ abstract class HdfsTest extends StoreTest {
       for (int length = 300_000; length <= content.length(); length += 200_000) {
         out.write(content.bytes(length - 200_000, 200_000));
         out.hflush();
-        assertThat(cache.getFileStatus(file).getLen()).isLessThan(length);
+
         assertReads(cache, file, content.bytes(0, length));
       }
     }

@@ -1,6 +1,5 @@
 package io.cistern.it;
 
-import static io.cistern.it.Content.KIB;
 import static io.cistern.it.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -59,7 +58,7 @@ class WrappedS3IT extends StoreTest {
 
   @Override
   long proofBytes() {
-    return 64 * KIB; // S3A's least read-ahead.
+    return 1;
   }
 
   @Test
