@@ -149,6 +149,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- S3A copies from local disk with it. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-collections4</artifactId>
+      <version>4.4</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
       <version>2.16.1</version>
