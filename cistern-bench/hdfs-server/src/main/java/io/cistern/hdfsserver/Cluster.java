@@ -35,7 +35,10 @@ final class Cluster {
 
   private Cluster(MiniDFSCluster nodes, Map<String, String> clientSettings) throws IOException {
     this.nodes = nodes;
-    this.clientSettings = clientSettings;
+    this.clientSettings = new HashMap<>(clientSettings);
+    // By default, closing a file sleeps for 400 ms unless the DataNode was the quicker.
+    this.clientSettings.put("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "5");
+    this.clientSettings.put("dfs.client.block.write.locateFollowingBlock.retries", "12");
     nodes.waitActive();
     DistributedFileSystem fs = nodes.getFileSystem(0);
     fs.setPermission(new Path("/"), new FsPermission("777"));

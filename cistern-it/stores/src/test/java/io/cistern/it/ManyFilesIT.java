@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cistern.core.Counter;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A large cache costs a new process nothing. The benchmark has the times; this counts the work. */
+@Tag("slow")
 class ManyFilesIT extends NodeTest {
   private static final String CAPACITY = "fs.cistern.capacity=8g";
 

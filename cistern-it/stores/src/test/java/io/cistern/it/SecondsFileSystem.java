@@ -2,20 +2,24 @@ package io.cistern.it;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * A store that offers only a time in whole seconds: a local folder as {@code seconds://store/}. It
- * counts the bytes that leave it, and the streams that are open.
+ * notes the bytes that leave it, who reads them, and the streams that are open.
  */
 public final class SecondsFileSystem extends RawLocalFileSystem {
   static final AtomicLong SERVED = new AtomicLong();
   static final AtomicLong OPEN = new AtomicLong();
+  static final Set<String> READERS = ConcurrentHashMap.newKeySet();
 
   @Override
   public URI getUri() {
@@ -64,6 +68,7 @@ public final class SecondsFileSystem extends RawLocalFileSystem {
 
           @Override
           public int read(byte[] into, int offset, int length) throws IOException {
+            READERS.add(UserGroupInformation.getCurrentUser().getUserName());
             int count = own.read(into, offset, length);
             SERVED.addAndGet(Math.max(0, count));
             return count;

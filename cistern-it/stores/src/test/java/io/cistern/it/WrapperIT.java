@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -113,6 +115,22 @@ class WrapperIT extends StoreTest {
     write(plain(), file, first);
     plain().setTimes(file, time, -1);
     ReadApi.OPEN.read(cache, file, first);
+  }
+
+  @Test
+  void fetchesRunAsTheUserWhoOpenedTheStream() throws Exception {
+    FileSystem cache = cistern();
+    Content content = stored(8 * MIB);
+    ReadApi.OPEN.read(cache, pathOf(content), content); // Starts the pool's threads as this user.
+    Content cold = stored(8 * MIB);
+    PrivilegedExceptionAction<FSDataInputStream> open = () -> cache.open(pathOf(cold));
+    SecondsFileSystem.READERS.clear();
+
+    try (FSDataInputStream in = UserGroupInformation.createRemoteUser("guest").doAs(open)) {
+      cold.check(0, ByteBuffer.wrap(in.readAllBytes()));
+    }
+
+    assertThat(SecondsFileSystem.READERS).containsExactly("guest");
   }
 
   @Test
