@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -27,10 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class AnyStoreConnector implements Connector {
   /** These judge a request for a status as they would a read. */
-  private static final Set<String> STATUS_PROVES_RIGHT = Set.of("wasb", "wasbs", "gs");
+  private static final Set<String> STATUS_PROVES_RIGHT = Set.of("wasb", "wasbs");
 
   /** The settings by which clients tell apart two stores that have a bucket of the same name. */
-  private static final String ENDPOINT_KEYS = "(?i)endpoint|\\.root\\.url$|\\.region$";
+  private static final String ENDPOINT_KEYS =
+      "(?i)endpoint|\\.region$|^fs\\.%s\\..*(url|uri|address|host|volume|mount)";
 
   private final FileSystem store;
   private final Settings settings;
@@ -47,7 +49,7 @@ final class AnyStoreConnector implements Connector {
             + " "
             + store.getUri().getAuthority()
             + " "
-            + new TreeMap<>(conf.getValByRegex(ENDPOINT_KEYS));
+            + new TreeMap<>(conf.getValByRegex(ENDPOINT_KEYS.formatted(Pattern.quote(scheme))));
     this.name = scheme + ":" + UUID.nameUUIDFromBytes(place.getBytes(UTF_8));
   }
 

@@ -38,7 +38,7 @@ final class RememberedFiles {
   }
 
   synchronized void remember(String path, Entry entry) {
-    if (isOn() && entry.asked().changesBefore() == changes && !written.contains(path)) {
+    if (isOn() && entry.asked().changesBefore() == changes && !isWritten(path)) {
       entries.put(path, entry);
     }
   }
@@ -61,7 +61,17 @@ final class RememberedFiles {
 
   /** Callers get the store's own output stream, so the end of this write will not be seen. */
   synchronized void writing(String path) {
-    entries.remove(path);
-    written.add(path);
+    changed(path);
+    written.add(path.endsWith("/") ? path.substring(0, path.length() - 1) : path);
+  }
+
+  /** A multipart uploader may write anywhere under its folder. */
+  private boolean isWritten(String path) {
+    for (int end = path.length(); end >= 0; end = path.lastIndexOf('/', end - 1)) {
+      if (written.contains(path.substring(0, end))) {
+        return true;
+      }
+    }
+    return false;
   }
 }
