@@ -1,0 +1,162 @@
+package io.cistern.hadoop;
+
+import static org.apache.hadoop.util.functional.FutureIO.awaitFuture;
+
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.XAttrSetFlag;
+import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.util.Progressable;
+
+/**
+ * Azure's ABFS with its reads cached on the node. Set it as {@code fs.abfs.impl}.
+ *
+ * <p>It is a subclass, not a wrapper, because ABFS's committer tests for ABFS's class. Writes,
+ * listings and credentials are ABFS's own.
+ */
+public class CisternAbfsFileSystem extends AzureBlobFileSystem {
+  private final CloudReads reads = new CloudReads(this);
+
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IllegalArgumentException if a {@code fs.cistern.*} setting cannot be parsed
+   */
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    Settings settings = HadoopSettings.parse(conf);
+    super.initialize(name, conf);
+    Connector connector = new AbfsConnector(this, settings, reads, super::openFileWithOptions);
+    reads.cached.start(settings, connector, statistics);
+  }
+
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    return reads.cached.open(file, () -> super.open(file, bufferSize));
+  }
+
+  @Override
+  protected CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path file, OpenFileParameters parameters) throws IOException {
+    return reads.cached.openFile(
+        file,
+        parameters,
+        () -> awaitFuture(super.openFileWithOptions(file, parameters)),
+        () -> super.openFileWithOptions(file, parameters));
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path file) throws IOException {
+    return reads.status(file, () -> super.getFileStatus(file));
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      FsPermission mode,
+      boolean overwrite,
+      int buffer,
+      short copies,
+      long block,
+      Progressable progress)
+      throws IOException {
+    return reads.write(
+        file, () -> super.create(file, mode, overwrite, buffer, copies, block, progress));
+  }
+
+  @Override
+  @SuppressWarnings("deprecation")
+  public FSDataOutputStream createNonRecursive(
+      Path file,
+      FsPermission mode,
+      boolean overwrite,
+      int buffer,
+      short copies,
+      long block,
+      Progressable progress)
+      throws IOException {
+    return reads.write(
+        file,
+        () -> super.createNonRecursive(file, mode, overwrite, buffer, copies, block, progress));
+  }
+
+  @Override
+  public FSDataOutputStream append(Path file, int buffer, Progressable progress)
+      throws IOException {
+    return reads.write(file, () -> super.append(file, buffer, progress));
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    return reads.change(() -> super.rename(from, to), from, to);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    return reads.change(() -> super.delete(path, recursive), path);
+  }
+
+  @Override
+  public void setOwner(Path path, String owner, String group) throws IOException {
+    reads.alter(path, () -> super.setOwner(path, owner, group));
+  }
+
+  @Override
+  public void setPermission(Path path, FsPermission mode) throws IOException {
+    reads.alter(path, () -> super.setPermission(path, mode));
+  }
+
+  @Override
+  public void setAcl(Path path, List<AclEntry> entries) throws IOException {
+    reads.alter(path, () -> super.setAcl(path, entries));
+  }
+
+  @Override
+  public void modifyAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    reads.alter(path, () -> super.modifyAclEntries(path, entries));
+  }
+
+  @Override
+  public void removeAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    reads.alter(path, () -> super.removeAclEntries(path, entries));
+  }
+
+  @Override
+  public void removeAcl(Path path) throws IOException {
+    reads.alter(path, () -> super.removeAcl(path));
+  }
+
+  @Override
+  public void setXAttr(Path path, String name, byte[] value, EnumSet<XAttrSetFlag> flags)
+      throws IOException {
+    reads.alter(path, () -> super.setXAttr(path, name, value, flags));
+  }
+
+  /** ABFS's statistics, and this process's Cistern counters as {@code cistern_<counter>}. */
+  @Override
+  public IOStatistics getIOStatistics() {
+    return reads.cached.withCounters(super.getIOStatistics());
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    try {
+      super.close();
+    } finally {
+      reads.cached.close();
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package io.cistern.hadoop;
+
+import static org.apache.hadoop.util.functional.FutureIO.awaitFuture;
+
+import com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem;
+import io.cistern.core.Settings;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
+import org.apache.hadoop.util.Progressable;
+
+/**
+ * Google's connector for Cloud Storage with its reads cached on the node. Set it as {@code
+ * fs.gs.impl}. Writes, listings and credentials are the connector's own.
+ */
+public class CisternGcsFileSystem extends GoogleHadoopFileSystem implements IOStatisticsSource {
+  private static final String OWN_STATUS = "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileStatus";
+
+  private final CloudReads reads = new CloudReads(this);
+
+  /**
+   * {@inheritDoc}
+   *
+   * @throws IllegalArgumentException if a {@code fs.cistern.*} setting cannot be parsed
+   */
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    Settings settings = HadoopSettings.parse(conf);
+    super.initialize(name, conf);
+    reads.cached.start(settings, GcsConnector.of(this, settings, reads), statistics);
+  }
+
+  @Override
+  public FSDataInputStream open(Path file, int bufferSize) throws IOException {
+    return reads.cached.open(file, () -> super.open(file, bufferSize));
+  }
+
+  /** Only the newer connectors have this. */
+  @Override
+  public FSDataInputStream open(FileStatus status) throws IOException {
+    OpenFileParameters parameters =
+        new OpenFileParameters()
+            .withMandatoryKeys(Set.of())
+            .withOptions(new Configuration(false))
+            .withStatus(status);
+    return awaitFuture(openFileWithOptions(status.getPath(), parameters));
+  }
+
+  @Override
+  public CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path file, OpenFileParameters parameters) throws IOException {
+    // With any other status the connector calls open, which would come back to the cache.
+    FileStatus status = parameters.getStatus();
+    Opener own =
+        status != null && status.getClass().getName().equals(OWN_STATUS)
+            ? () -> awaitFuture(super.openFileWithOptions(file, parameters))
+            : () -> super.open(file, parameters.getBufferSize());
+    return reads.cached.openFile(
+        file, parameters, own, () -> super.openFileWithOptions(file, parameters));
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path file) throws IOException {
+    return reads.status(file, () -> super.getFileStatus(file));
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      FsPermission mode,
+      boolean overwrite,
+      int buffer,
+      short copies,
+      long block,
+      Progressable progress)
+      throws IOException {
+    return reads.write(
+        file, () -> super.create(file, mode, overwrite, buffer, copies, block, progress));
+  }
+
+  @Override
+  public FSDataOutputStream append(Path file, int buffer, Progressable progress)
+      throws IOException {
+    return reads.write(file, () -> super.append(file, buffer, progress));
+  }
+
+  @Override
+  public void concat(Path file, Path[] parts) throws IOException {
+    reads.alter(file, () -> super.concat(file, parts));
+  }
+
+  @Override
+  public boolean rename(Path from, Path to) throws IOException {
+    return reads.change(() -> super.rename(from, to), from, to);
+  }
+
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    return reads.change(() -> super.delete(path, recursive), path);
+  }
+
+  /** The connector's statistics, and this process's counters as {@code cistern_<counter>}. */
+  @Override
+  public IOStatistics getIOStatistics() {
+    boolean hasOwn = IOStatisticsSource.class.isAssignableFrom(GoogleHadoopFileSystem.class);
+    return reads.cached.withCounters(hasOwn ? super.getIOStatistics() : null);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      super.close();
+    } finally {
+      reads.cached.close();
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.cistern.hadoop;
+
+import io.cistern.core.Counter;
+import io.cistern.core.Settings;
+import io.cistern.hadoop.Connector.Bypass;
+import java.io.IOException;
+import java.util.function.Predicate;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
+import org.apache.hadoop.util.functional.InvocationRaisingIOE;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the Azure and GCS file systems add to {@link CachedReads}. Their own clients make no request
+ * to open a file whose status is handed back to them, so a status that is moments old must count.
+ */
+final class CloudReads {
+  final CachedReads cached;
+
+  private final RecentStatuses recent = new RecentStatuses();
+
+  CloudReads(FileSystem fs) {
+    cached = new CachedReads(fs);
+  }
+
+  /** Gives the caller the store's own stream, whose length is not known here. */
+  static Bypass bypass(Opener own, Counter reason) throws IOException {
+    return new Bypass(own.open(), -1, reason);
+  }
+
+  FileStatus status(Path file, CallableRaisingIOE<FileStatus> own) throws IOException {
+    return cached.status(file, () -> recent.ask(own));
+  }
+
+  /** The caller's status if it can stand in for a request, and else null. */
+  @SuppressWarnings("ReferenceEquality")
+  @Nullable FileStatus handedBack(Path path, @Nullable FileStatus given, Settings settings) {
+    // The metadata TTL runs from the open, so it would stretch by the status's age.
+    return given == null || !settings.metadataTtl().isZero()
+        ? null
+        : recent.find(path, status -> status == given);
+  }
+
+  /** A status that the store has just given for this version, for the metadata TTL to keep. */
+  @Nullable FileStatus recentStatus(Path path, Predicate<FileStatus> namesVersion) {
+    return recent.find(path, namesVersion);
+  }
+
+  FSDataOutputStream write(Path file, CallableRaisingIOE<FSDataOutputStream> own)
+      throws IOException {
+    cached.writing(file);
+    return change(own, file);
+  }
+
+  <T> T change(CallableRaisingIOE<T> own, Path... paths) throws IOException {
+    try {
+      return own.apply();
+    } finally {
+      recent.clear();
+      cached.changed(paths);
+    }
+  }
+
+  void alter(Path path, InvocationRaisingIOE own) throws IOException {
+    change(
+        () -> {
+          own.apply();
+          return true;
+        },
+        path);
+  }
+}

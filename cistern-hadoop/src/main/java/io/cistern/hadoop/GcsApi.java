@@ -1,0 +1,185 @@
+package io.cistern.hadoop;
+
+import com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Arrays;
+import java.util.Objects;
+import org.apache.hadoop.fs.FileStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The storage client inside the GCS connector, which alone knows generations. It is reached by
+ * reflection: its package is one in the shaded jar and another in the plain one, and its methods
+ * differ between releases. All of them are looked up at once, so a release fits wholly or not at
+ * all.
+ */
+final class GcsApi {
+  /** One generation of an object, with the client's own record of it. */
+  record Item(Object info, String bucket, String name, long generation, long size, boolean gzip) {}
+
+  private final GoogleHadoopFileSystem fs;
+  private final Method getGcsFs;
+  private final Method getGcs;
+  private final Method getDelegate;
+  private final Constructor<?> newId;
+  private final Method getItemInfo;
+  private final Method exists;
+  private final Method getBucketName;
+  private final Method getObjectName;
+  private final Method getGeneration;
+  private final Method getSize;
+  private final Method getEncoding;
+  private final Method open;
+  private final boolean opensItems;
+  private final Method getOptions;
+  private final Method getReadOptions;
+  private final Method toBuilder;
+  private final Method setFadvise;
+  private final Object random;
+  private final Method setMinRange;
+  private final Method setFastFail;
+  private final Method build;
+
+  GcsApi(GoogleHadoopFileSystem fs) throws ReflectiveOperationException {
+    this.fs = fs;
+    getGcsFs = GoogleHadoopFileSystem.class.getMethod("getGcsFs");
+    getGcs = getGcsFs.getReturnType().getMethod("getGcs");
+    Class<?> client = getGcs.getReturnType();
+    getDelegate = beside(client, "ForwardingGoogleCloudStorage").getMethod("getDelegate");
+    Class<?> id = beside(client, "StorageResourceId");
+    newId = id.getConstructor(String.class, String.class, long.class);
+    getItemInfo = client.getMethod("getItemInfo", id);
+    Class<?> item = getItemInfo.getReturnType();
+    exists = item.getMethod("exists");
+    getBucketName = item.getMethod("getBucketName");
+    getObjectName = item.getMethod("getObjectName");
+    getGeneration = item.getMethod("getContentGeneration");
+    getSize = item.getMethod("getSize");
+    getEncoding = item.getMethod("getContentEncoding");
+    getOptions = client.getMethod("getOptions");
+    getReadOptions = getOptions.getReturnType().getMethod("getReadChannelOptions");
+    Class<?> options = getReadOptions.getReturnType();
+    opensItems =
+        Arrays.stream(client.getMethods())
+            .anyMatch(each -> each.getName().equals("open") && each.getParameterTypes()[0] == item);
+    open = client.getMethod("open", opensItems ? item : id, options);
+    toBuilder = options.getMethod("toBuilder");
+    Class<?> builder = toBuilder.getReturnType();
+    setFadvise = setter(builder, "setFadvise");
+    random = setFadvise.getParameterTypes()[0].getField("RANDOM").get(null);
+    setMinRange = setter(builder, "setMinRangeRequestSize");
+    setFastFail = setter(builder, "setFastFailOnNotFound(Enabled)?");
+    build = builder.getMethod("build");
+  }
+
+  /** Asks the store, with one request. Null if there is no such object. */
+  @Nullable Item ask(String bucket, String name) throws IOException {
+    return itemOf(call(getItemInfo, client(), id(bucket, name, -1)));
+  }
+
+  /**
+   * The object that one of the connector's statuses describes. In older releases they describe
+   * none.
+   */
+  @Nullable Item behind(@Nullable FileStatus status) {
+    if (status == null || !status.isFile()) {
+      return null;
+    }
+    try {
+      return itemOf(hidden(hidden(status, "getFileInfo"), "getItemInfo"));
+    } catch (ReflectiveOperationException | IOException anotherKindOfStatus) {
+      return null;
+    }
+  }
+
+  /** Whether the connector answers from a memory of its own, which listings also fill. */
+  boolean remembersStatuses() throws IOException {
+    return isPerformanceCache(outermostClient());
+  }
+
+  /**
+   * Whether {@link #open} names the generation. Release 2.2's gRPC clients take the current one.
+   */
+  boolean pinsGenerations() throws IOException {
+    return opensItems
+        || (client().getClass().getSimpleName().equals("GoogleCloudStorageImpl")
+            && !fs.getConf().getBoolean("fs.gs.grpc.enable", false));
+  }
+
+  /** A stream that requests this range, and nothing else. */
+  InputStream open(Item item, long position, int length) throws IOException {
+    Object client = client();
+    Object options = call(toBuilder, call(getReadOptions, call(getOptions, client)));
+    call(setFadvise, options, random);
+    call(setMinRange, options, length);
+    call(setFastFail, options, false);
+    Object target = opensItems ? item.info() : id(item.bucket(), item.name(), item.generation());
+    var channel = (SeekableByteChannel) call(open, client, target, call(build, options));
+    InputStream range = Channels.newInputStream(channel.position(position));
+    // Not knowing the size, release 2.2 takes a shorter first read for a footer's and starts
+    // earlier.
+    return opensItems ? range : new BufferedInputStream(range, length);
+  }
+
+  /** Not kept, as the connector may be set to make its client at the first use. */
+  private Object outermostClient() throws IOException {
+    return call(getGcs, call(getGcsFs, fs));
+  }
+
+  private Object client() throws IOException {
+    Object client = outermostClient();
+    return isPerformanceCache(client) ? call(getDelegate, client) : client;
+  }
+
+  private @Nullable Item itemOf(Object info) throws IOException {
+    if (!(boolean) call(exists, info) || (long) call(getGeneration, info) <= 0) {
+      return null;
+    }
+    return new Item(
+        info,
+        (String) call(getBucketName, info),
+        (String) call(getObjectName, info),
+        (long) call(getGeneration, info),
+        (long) call(getSize, info),
+        Reflection.call(getEncoding, info) instanceof String coding && coding.contains("gzip"));
+  }
+
+  private Object id(String bucket, String name, long generation) throws IOException {
+    try {
+      return newId.newInstance(bucket, name, generation);
+    } catch (ReflectiveOperationException e) {
+      throw new IOException("Cannot name gs://" + bucket + "/" + name, e);
+    }
+  }
+
+  private static boolean isPerformanceCache(Object client) {
+    return client.getClass().getSimpleName().equals("PerformanceCachingGoogleCloudStorage");
+  }
+
+  private static Object call(Method method, Object target, Object... arguments) throws IOException {
+    return Objects.requireNonNull(Reflection.call(method, target, arguments));
+  }
+
+  private static Object hidden(Object target, String getter) throws ReflectiveOperationException {
+    Method method = target.getClass().getDeclaredMethod(getter);
+    method.setAccessible(true);
+    return method.invoke(target);
+  }
+
+  private static Class<?> beside(Class<?> known, String name) throws ClassNotFoundException {
+    return Class.forName(known.getPackageName() + "." + name, false, known.getClassLoader());
+  }
+
+  private static Method setter(Class<?> builder, String pattern) throws NoSuchMethodException {
+    return Arrays.stream(builder.getMethods())
+        .filter(method -> method.getName().matches(pattern) && method.getParameterCount() == 1)
+        .findFirst()
+        .orElseThrow(() -> new NoSuchMethodException(builder.getName() + "." + pattern));
+  }
+}

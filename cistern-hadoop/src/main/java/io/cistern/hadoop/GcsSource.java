@@ -1,0 +1,31 @@
+package io.cistern.hadoop;
+
+import io.cistern.hadoop.GcsApi.Item;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+
+/**
+ * Fetches ranges of one generation, each on a channel of its own.
+ *
+ * @param pinsVersion whether requests name the generation; if not, it is checked after each
+ */
+record GcsSource(GcsApi api, Item item, boolean pinsVersion, Opener own) implements Source {
+  @Override
+  public void fetch(long position, int length, Receiver receiver) throws IOException {
+    try (InputStream range = api.open(item, position, length)) {
+      receiver.receive(range);
+    }
+    if (!pinsVersion) {
+      Item current = api.ask(item.bucket(), item.name());
+      if (current == null || current.generation() != item.generation()) {
+        throw new FileChangedException("gs://" + item.bucket() + "/" + item.name());
+      }
+    }
+  }
+
+  @Override
+  public FSDataInputStream ownStream() throws IOException {
+    return own.open();
+  }
+}
