@@ -87,6 +87,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-azure</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Hadoop's Azure connector expects to find it. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.18.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3-transfer-manager</artifactId>
       <version>${aws.sdk.version}</version>
@@ -184,6 +197,9 @@
           <!-- These tests share two cores with a server and with child JVMs. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <environmentVariables>
+            <NO_GCE_CHECK>true</NO_GCE_CHECK>
+          </environmentVariables>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <junit.jupiter.execution.timeout.default>4m</junit.jupiter.execution.timeout.default>

@@ -1,0 +1,84 @@
+package io.cistern.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.net.URLEncoder;
+import java.security.GeneralSecurityException;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/** Azure Storage's emulator. It has the Blob endpoint, and no hierarchical namespace. */
+final class Azurite {
+  /** Given an address to use, ABFS writes this for any account that is outside Azure's domains. */
+  static final String ACCOUNT = "null";
+
+  static final String HOST = ACCOUNT + ".blob.localhost";
+  static final String KEY = Base64.getEncoder().encodeToString("a dummy key".getBytes(UTF_8));
+
+  private Azurite() {}
+
+  /** Starts one whose output, which has a line for each request, goes by the given name. */
+  static URI start(Daemons daemons, String name, String... options) throws Exception {
+    int port = Daemons.freePort();
+    List<String> command =
+        List.of(
+            "AZURITE_ACCOUNTS=" + ACCOUNT + ":" + KEY,
+            Daemons.installed("azurite/node-binary"),
+            Daemons.installed("azurite/node_modules/azurite/dist/src/blob/main.js"),
+            "--blobHost=" + Daemons.LOOPBACK,
+            "--blobPort=" + port,
+            "--inMemoryPersistence",
+            "--disableTelemetry",
+            "--skipApiVersionCheck");
+    daemons.start(name, Machine.join(command, options).toArray(String[]::new));
+    daemons.awaitPort(port);
+    return Daemons.http(port);
+  }
+
+  /** The settings with which ABFS reaches a container at this address, and makes it if need be. */
+  static Map<String, String> abfsSettings(String container, URI endpoint) {
+    return new HashMap<>(
+        Map.of(
+            S3ASource.URI_KEY,
+            container,
+            "fs.azure.abfs.endpoint",
+            endpoint.getAuthority(),
+            "fs.azure.account.key",
+            KEY,
+            "fs.azure.account.hns.enabled",
+            "false",
+            "fs.azure.always.use.https",
+            "false",
+            "fs.azure.ssl.channel.mode",
+            "Default_JSSE",
+            "fs.azure.data.blocks.buffer",
+            "array",
+            "fs.azure.io.retry.max.retries",
+            "1"));
+  }
+
+  /** The settings of a caller whose shared access signature has these permissions. */
+  static String[] signedFor(String permissions) throws GeneralSecurityException {
+    return new String[] {
+      "fs.azure.account.auth.type=SAS", "fs.azure.sas.fixed.token=" + signature(permissions)
+    };
+  }
+
+  /** A shared access signature for the whole account, as a query. */
+  static String signature(String permissions) throws GeneralSecurityException {
+    String expiry = "2999-01-01T00:00:00Z";
+    String version = "2019-12-12";
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(Base64.getDecoder().decode(KEY), mac.getAlgorithm()));
+    String signed =
+        String.join("\n", ACCOUNT, permissions, "b", "sco", "", expiry, "", "", version, "");
+    String signature = Base64.getEncoder().encodeToString(mac.doFinal(signed.getBytes(UTF_8)));
+    return "sv=%s&ss=b&srt=sco&sp=%s&se=%s&sig=%s"
+        .formatted(version, permissions, expiry, URLEncoder.encode(signature, UTF_8));
+  }
+}

@@ -1,0 +1,129 @@
+package io.cistern.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The processes of one server, with their files in one folder. They end with this JVM. */
+final class Daemons implements AutoCloseable {
+  static final String LOOPBACK = "127.0.0.1";
+
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  /** Below the ports that the kernel gives to outgoing connections, which could take one first. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
+
+  private final Path folder;
+  private final Map<String, Process> running = new LinkedHashMap<>();
+
+  Daemons(Path folder) {
+    this.folder = folder;
+  }
+
+  /**
+   * A file that {@code cistern-it/install-stores} provides, in its own folder or in the system's.
+   */
+  static String installed(String path) {
+    String caches =
+        Objects.requireNonNullElse(
+            System.getenv("XDG_CACHE_HOME"), System.getenv("HOME") + "/.cache");
+    Path file = Path.of(caches, "cistern-it").resolve(path);
+    assertThat(file).as("run cistern-it/install-stores first").exists();
+    return file.toString();
+  }
+
+  static int freePort() {
+    while (true) {
+      try (ServerSocket probe =
+          new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
+        return probe.getLocalPort();
+      } catch (IOException taken) {
+        // Try the next.
+      }
+    }
+  }
+
+  static URI http(int port) {
+    return URI.create("http://" + LOOPBACK + ":" + port);
+  }
+
+  String path(String name) {
+    return folder.resolve(name).toString();
+  }
+
+  String makeFolder(String name) throws IOException {
+    return Files.createDirectories(folder.resolve(name)).toString();
+  }
+
+  String write(String name, String text) throws IOException {
+    return Files.writeString(folder.resolve(name), text).toString();
+  }
+
+  /** Starts a process that stays in the foreground. Leading words like A=b set its environment. */
+  Process start(String name, String... command) throws IOException {
+    Process process =
+        new ProcessBuilder(Machine.join(List.of("setpriv", "--pdeathsig=KILL", "env"), command))
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve(name + ".out").toFile())
+            .start();
+    running.put(name, process);
+    return process;
+  }
+
+  String outputOf(String name) throws IOException {
+    return Files.readString(folder.resolve(name + ".out"));
+  }
+
+  void awaitPort(int port) throws Exception {
+    await(
+        "port " + port + " is open",
+        () -> {
+          try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return probe.isConnected();
+          } catch (IOException closed) {
+            return false;
+          }
+        });
+  }
+
+  /** Polls for a state, and fails with what the processes said if one ends or time runs out. */
+  void await(String what, Callable<Boolean> reached) throws Exception {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!reached.call()) {
+      if (System.nanoTime() - deadline > 0
+          || !running.values().stream().allMatch(Process::isAlive)) {
+        StringBuilder story = new StringBuilder("Gave up waiting until " + what);
+        for (String name : running.keySet()) {
+          String output = outputOf(name);
+          story.append("\n== ").append(name).append('\n');
+          story.append(output, Math.max(0, output.length() - 3000), output.length());
+        }
+        throw new AssertionError(story);
+      }
+      Thread.sleep(100);
+    }
+  }
+
+  @Override
+  public void close() {
+    for (Process process : running.values()) {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly().onExit().join();
+    }
+  }
+}
