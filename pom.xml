@@ -24,6 +24,7 @@
     <module>cistern-bench</module>
     <module>cistern-demo</module>
     <module>cistern-cli</module>
+    <module>cistern-doctor</module>
     <module>cistern-it</module>
   </modules>
 

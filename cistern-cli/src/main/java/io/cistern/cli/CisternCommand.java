@@ -30,6 +30,12 @@ public final class CisternCommand {
         .addSubcommand(new StatusCommand())
         .addSubcommand(
             ModuleCommand.spec(
+                "doctor",
+                "Check that reads of a URI are cached, and name the fix if they are not.",
+                new ModuleCommand(
+                    "cistern-doctor/command", "cistern-doctor", "io.cistern.doctor.DoctorCommand")))
+        .addSubcommand(
+            ModuleCommand.spec(
                 "bench",
                 "Measure hits and first reads beside plain S3A and another cache.",
                 new ModuleCommand(

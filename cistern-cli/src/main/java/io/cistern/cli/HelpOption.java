@@ -3,7 +3,7 @@ package io.cistern.cli;
 import picocli.CommandLine.Option;
 
 /** The help flag of a sub-command; picocli's standard pair would add a version flag to each. */
-final class HelpOption {
+public final class HelpOption {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,

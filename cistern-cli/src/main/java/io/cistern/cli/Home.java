@@ -6,10 +6,10 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /** The checkout that the command runs from, which the property {@code cistern.home} names. */
-record Home(Path root) {
+public record Home(Path root) {
   static final String PROPERTY = "cistern.home";
 
-  static Home find() throws IOException {
+  public static Home find() throws IOException {
     String root = System.getProperty(PROPERTY);
     if (root == null) {
       throw new IOException("-D" + PROPERTY + " is not set: run the cistern script, which sets it");
@@ -18,16 +18,21 @@ record Home(Path root) {
   }
 
   /** Every module has the version of this one. */
-  static String version() {
+  public static String version() {
     return Objects.requireNonNullElse(
         Home.class.getPackage().getImplementationVersion(), "unknown");
   }
 
-  Path jar(String moduleFolder, String artifact) throws IOException {
+  public Path jar(String moduleFolder, String artifact) throws IOException {
     return built(moduleFolder, artifact + "-" + version() + ".jar");
   }
 
-  Path built(String moduleFolder, String name) throws IOException {
+  /** The class path of a module's libraries, as its build wrote it. */
+  public String libraries(String moduleFolder) throws IOException {
+    return Files.readString(built(moduleFolder, "classpath.txt")).strip();
+  }
+
+  private Path built(String moduleFolder, String name) throws IOException {
     Path file = root.resolve(moduleFolder).resolve("target").resolve(name);
     if (!Files.isRegularFile(file)) {
       throw new IOException(file + " is missing: run the cistern script, which builds it");

@@ -3,7 +3,6 @@ package io.cistern.cli;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +41,7 @@ final class ModuleCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Home home = Home.find();
     Path jar = home.jar(folder, artifact);
-    String libraries = Files.readString(home.built(folder, "classpath.txt")).strip();
+    String libraries = home.libraries(folder);
     List<String> words = new ArrayList<>();
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     words.add("-D" + Home.PROPERTY + "=" + home.root());

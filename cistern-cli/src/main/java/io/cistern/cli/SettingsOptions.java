@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
 /** The flags that mirror the {@code fs.cistern.*} settings. A flag wins over {@code -D}. */
-final class SettingsOptions {
+public final class SettingsOptions {
   @Option(
       names = "--dirs",
       paramLabel = "DIR[,DIR]",
@@ -24,16 +24,33 @@ final class SettingsOptions {
               + " reports the capacity that its last writer applied.")
   private @Nullable String capacity;
 
+  @Option(
+      names = "--metadata-ttl",
+      paramLabel = "TIME",
+      description = "Such as 30s or 10m, as in fs.cistern.metadata.ttl.")
+  private @Nullable String metadataTtl;
+
   @Option(names = "-D", paramLabel = "KEY=VALUE", description = "Any Hadoop setting.")
   private Map<String, String> others = new LinkedHashMap<>();
 
-  Settings parse(CommandLine command) {
+  /** The settings as they were typed. Only the values of the flags have been checked. */
+  public Map<String, String> typed(CommandLine command) {
     Map<String, String> typed = new LinkedHashMap<>(others);
     try {
       put(typed, "--dirs", Settings.DIRS, dirs);
       put(typed, "--capacity", Settings.CAPACITY, capacity);
-      String name = command.getCommandSpec().qualifiedName();
-      return Settings.parse(typed, warning -> command.getErr().println(name + ": " + warning));
+      put(typed, "--metadata-ttl", Settings.METADATA_TTL, metadataTtl);
+      return typed;
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(command, e.getMessage(), e);
+    }
+  }
+
+  Settings parse(CommandLine command) {
+    String name = command.getCommandSpec().qualifiedName();
+    try {
+      return Settings.parse(
+          typed(command), warning -> command.getErr().println(name + ": " + warning));
     } catch (IllegalArgumentException e) {
       throw new ParameterException(command, e.getMessage(), e);
     }

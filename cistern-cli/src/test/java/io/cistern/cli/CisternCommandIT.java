@@ -23,7 +23,7 @@ final class CisternCommandIT {
     Run run = Run.of(Run.cistern(home, "--help"));
 
     assertThat(run.exitCode()).isZero();
-    assertThat(run.out()).contains("  demo ", "  classpath ", "  status ", "  bench ");
+    assertThat(run.out()).contains("  demo ", "  classpath ", "  status ", "  doctor ", "  bench ");
   }
 
   @Test
@@ -58,6 +58,7 @@ final class CisternCommandIT {
           status --capacity                 | --capacity                  | SIZE
           status --capacity lots            | --capacity is "lots"        | 512m
           status --capacity 120%            | --capacity is "120%"        | 80%
+          status --metadata-ttl 60          | --metadata-ttl is "60"      | 30s
           status --dirs s3a://lake          | --dirs is "s3a://lake"      | local folders
           status -D fs.cistern.ttl=soon     | fs.cistern.ttl is "soon"    | 30s
           status -D fs.cistern.ttl          | fs.cistern.ttl              | KEY=VALUE

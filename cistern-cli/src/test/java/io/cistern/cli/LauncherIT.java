@@ -79,6 +79,17 @@ final class LauncherIT {
   }
 
   @Test
+  void buildsTheDoctorAndItsHadoopButNotItsTests() throws Exception {
+    Run.of(launcher("doctor"));
+
+    assertThat(builds())
+        .singleElement()
+        .asString()
+        .contains(
+            "-pl cistern-cli,cistern-client,cistern-doctor/command,cistern-doctor/hadoop -am");
+  }
+
+  @Test
   void rebuildsAfterAnEditADeletionOrALostJar() throws Exception {
     Run.of(launcher("classpath"));
 

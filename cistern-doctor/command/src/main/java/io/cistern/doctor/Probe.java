@@ -1,0 +1,169 @@
+package io.cistern.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.joining;
+
+import io.cistern.cli.Home;
+import io.cistern.doctor.probe.BadInput;
+import io.cistern.doctor.probe.Finding;
+import io.cistern.doctor.probe.Finding.Check;
+import io.cistern.doctor.probe.Message;
+import io.cistern.doctor.probe.ProbeMain;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+
+/** Runs {@link ProbeMain} on the user's class path, and kills it if a step takes too long. */
+final class Probe {
+  private static final Message.Step STARTING =
+      new Message.Step(
+          Finding.problem(
+              Check.HADOOP,
+              "Hadoop does not finish loading its settings",
+              "Check each xi:include, and that the jars' disk answers"),
+          Duration.ofMinutes(1));
+
+  /** No line that is read holds a line break. */
+  private static final String END = "\n";
+
+  private final Process process;
+  private final List<Path> toRemove;
+  private final BlockingQueue<String> lines = new LinkedBlockingQueue<>();
+
+  private Probe(Process process, Path argumentFile) {
+    this.process = process;
+    this.toRemove = new CopyOnWriteArrayList<>(List.of(argumentFile));
+  }
+
+  static List<Finding> run(
+      List<Path> classPath, Message.Request request, Duration limit, Secrets secrets)
+      throws BadInput, IOException, InterruptedException {
+    Probe probe = start(classPath);
+    Runtime.getRuntime().addShutdownHook(new Thread(probe::stop, "stop-probe"));
+    try {
+      var reader = new Thread(probe::readLines, "read-probe");
+      reader.setDaemon(true);
+      reader.start();
+      probe.send(request);
+      return probe.collect(limit, secrets);
+    } finally {
+      probe.stop();
+    }
+  }
+
+  private static Probe start(List<Path> classPath) throws IOException {
+    Path ownJar = Home.find().jar("cistern-doctor/command", "cistern-doctor");
+    String joined =
+        Stream.concat(classPath.stream(), Stream.of(ownJar))
+            .map(Path::toString)
+            .collect(joining(File.pathSeparator));
+    // A cluster's class path can be longer than the kernel allows one argument to be.
+    Path argumentFile = Files.createTempFile("cistern-doctor", null);
+    Files.writeString(
+        argumentFile, "-cp \"" + joined.replace("\\", "\\\\").replace("\"", "\\\"") + "\"");
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                // As Spark does.
+                "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED",
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                "@" + argumentFile,
+                ProbeMain.class.getName())
+            .redirectErrorStream(true)
+            .start();
+    return new Probe(process, argumentFile);
+  }
+
+  /** The pipe stays open: its end tells the probe that this JVM was killed. */
+  private void send(Message request) {
+    try {
+      Writer pipe = process.outputWriter(UTF_8);
+      pipe.write(request.toLine() + "\n");
+      pipe.flush();
+    } catch (IOException e) {
+      // The probe has died, and its last words are still to be read.
+    }
+  }
+
+  private void readLines() {
+    try (Stream<String> output = process.inputReader(UTF_8).lines()) {
+      output.forEach(lines::add);
+    } catch (UncheckedIOException e) {
+      // It was stopped.
+    } finally {
+      lines.add(END);
+    }
+  }
+
+  private List<Finding> collect(Duration limit, Secrets secrets)
+      throws BadInput, IOException, InterruptedException {
+    List<Finding> findings = new ArrayList<>();
+    List<String> chatter = new ArrayList<>();
+    Message.Step step = STARTING;
+    long dueNanos = System.nanoTime() + limit.plus(step.grace()).toNanos();
+    while (true) {
+      String line = lines.poll((dueNanos - System.nanoTime()) / 1_000_000, MILLISECONDS);
+      if (line == null) {
+        double seconds = limit.plus(step.grace()).toMillis() / 1000.0;
+        findings.add(step.overdue().because("gave up after " + seconds + " seconds"));
+        return findings;
+      }
+      if (line.equals(END)) {
+        findings.add(
+            Finding.problem(
+                    Check.JAVA,
+                    "The JVM that examines the jars ended early, with code " + process.waitFor(),
+                    "Check JAVA_TOOL_OPTIONS, the free memory, and that the jars are whole")
+                .because(chatter.isEmpty() ? null : String.join(" ", chatter)));
+        return findings;
+      }
+      Message message = Message.in(line).orElse(null);
+      if (message instanceof Finding finding) {
+        findings.add(finding);
+      } else if (message instanceof Message.Step next) {
+        step = next;
+        dueNanos = System.nanoTime() + limit.plus(step.grace()).toNanos();
+      } else if (message instanceof Message.Loaded loaded) {
+        loaded.settings().forEach(secrets::learn);
+      } else if (message instanceof Message.TrialFolder folder) {
+        toRemove.add(Path.of(folder.path()));
+      } else if (message instanceof Message.Refusal refusal) {
+        throw new BadInput(refusal.reason());
+      } else if (message instanceof Message.Done) {
+        return findings;
+      } else if (chatter.size() < 10 && !line.contains("Picked up ")) {
+        chatter.add(line);
+      }
+    }
+  }
+
+  /** The probe goes first, since a live cache makes its folder again. */
+  private synchronized void stop() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    process.destroyForcibly().onExit().completeOnTimeout(process, 5000, MILLISECONDS).join();
+    for (Path root : toRemove) {
+      try (Stream<Path> tree = Files.walk(root)) {
+        for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      } catch (IOException | UncheckedIOException e) {
+        System.err.println("cistern doctor: could not remove " + root);
+      }
+    }
+    toRemove.clear();
+  }
+}

@@ -1,0 +1,52 @@
+package io.cistern.doctor;
+
+import io.cistern.doctor.probe.Finding;
+import io.cistern.doctor.probe.Finding.Level;
+import java.util.StringJoiner;
+
+/** The report for people. Lines are not wrapped, so that a setting can be pasted whole. */
+final class ReportText {
+  private static final String INDENT = " ".repeat(22);
+
+  private ReportText() {}
+
+  static String of(Report report) {
+    var lines = new StringJoiner("\n");
+    for (Finding finding : report.findings()) {
+      Level level = finding.level();
+      lines.add(
+          "%-9s%-13s%s"
+              .formatted(
+                  level == Level.PROBLEM || level == Level.WARNING ? level : Report.nameOf(level),
+                  Report.nameOf(finding.check()).replace('_', ' '),
+                  finding.summary()));
+      if (finding.cause() != null) {
+        lines.add(INDENT + "Cause: " + finding.cause());
+      }
+      if (finding.fix() != null) {
+        lines.add(INDENT + "Fix: " + Report.fixOf(finding));
+      }
+      if (!finding.settings().isEmpty()) {
+        for (Syntax syntax : report.syntaxes()) {
+          lines.add(INDENT + "In " + syntax.usualFile() + ":");
+          finding
+              .settings()
+              .forEach((key, value) -> lines.add(INDENT + "  " + syntax.line(key, value)));
+        }
+      }
+    }
+    return lines.add("").add(conclusion(report)).toString();
+  }
+
+  private static String conclusion(Report report) {
+    long problems = report.count(Level.PROBLEM);
+    String warnings = counted(report.count(Level.WARNING), "warning");
+    return problems == 0
+        ? "Cistern caches reads of %s. No problems, %s.".formatted(report.uri(), warnings)
+        : "Found %s and %s.".formatted(counted(problems, "problem"), warnings);
+  }
+
+  private static String counted(long count, String noun) {
+    return (count == 0 ? "no" : count) + " " + noun + (count == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,110 @@
+package io.cistern.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cistern.doctor.probe.Finding;
+import java.net.URLEncoder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Hides secrets in all that is printed: those that it has been shown, and those with a form. */
+final class Secrets {
+  private static final String HIDDEN = "***";
+  private static final int LONGEST_CAUSE = 500;
+
+  /** A shorter secret may be an ordinary word, so it is hidden only in others' words. */
+  private static final int DISTINCTIVE = 8;
+
+  private static final Pattern SECRET_KEY =
+      Pattern.compile("(?i)secret|passw|\\.pass$|token|credential|[._]sas([._]|$)|[._]key([._]|$)");
+  private static final Pattern HARMLESS_KEY =
+      Pattern.compile(
+          "(?i)[._](providers?|type|class|impl|path|file|keyfile|endpoint|enabled?)$"
+              + "|\\.provider\\.type\\.|_CREDENTIALS$");
+
+  /** In each, the first group stays. A port and then an @ in the path is not a password. */
+  private static final List<Pattern> FORMS =
+      List.of(
+          Pattern.compile("(://[^/:@\\s]*:)(?!\\d*/)\\S*(?=@)"),
+          Pattern.compile(
+              "(?i)((?:sig|signature|credential|token|password|secret|secret\\.key|access\\.key"
+                  + "|accountkey)(?:=|%3D))[^\\s&\"';,]+"),
+          Pattern.compile("(\\b(?:Bearer|SharedKey) )[\\w.~+/:=-]{16,}"),
+          Pattern.compile("(\\b)A[KS]IA[A-Z0-9]{16}\\b"));
+
+  /** In a URI that stands alone, a password may also hold spaces. */
+  private static final Pattern TYPED_PASSWORD = Pattern.compile("\\w+://[^/:@]*:([^/]*)@");
+
+  private final NavigableSet<String> known =
+      new TreeSet<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
+
+  /** Takes note of a setting or a variable of the environment, if its name marks a secret. */
+  void learn(String key, String value) {
+    if (SECRET_KEY.matcher(key).find() && !HARMLESS_KEY.matcher(key).find()) {
+      add(value);
+    }
+    learnFromUri(value);
+  }
+
+  /** A library may quote the password or the signature apart from its URI. */
+  void learnFromUri(String text) {
+    Matcher password = TYPED_PASSWORD.matcher(text);
+    if (password.lookingAt()) {
+      add(password.group(1));
+    }
+    for (Pattern form : FORMS) {
+      for (Matcher found = form.matcher(text); found.find(); ) {
+        add(text.substring(found.end(1), found.end()));
+      }
+    }
+  }
+
+  Finding hide(Finding finding) {
+    return new Finding(
+        finding.check(),
+        finding.level(),
+        hide(finding.summary()),
+        finding.cause() == null ? null : hideInCause(finding.cause()),
+        finding.fix() == null ? null : hide(finding.fix()),
+        finding.settings(),
+        finding.counters());
+  }
+
+  /** Also keeps the text on one line, and a store's words from steering the terminal. */
+  String hide(String text) {
+    String shown = text;
+    for (String secret : known) {
+      if (secret.length() >= DISTINCTIVE) {
+        shown = shown.replace(secret, HIDDEN);
+      }
+    }
+    for (Pattern form : FORMS) {
+      shown = form.matcher(shown).replaceAll("$1" + HIDDEN);
+    }
+    return shown.replaceAll("\\p{Cntrl}+", " ");
+  }
+
+  /** Shortens last, or half of a secret might stay. */
+  private String hideInCause(String words) {
+    String shown = hide(words);
+    for (String secret : known) {
+      shown = shown.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", HIDDEN);
+    }
+    return shown.length() > LONGEST_CAUSE ? shown.substring(0, LONGEST_CAUSE) + "..." : shown;
+  }
+
+  private void add(String value) {
+    String secret = value.strip();
+    if (!secret.matches("|true|false|\\d{1,3}")) {
+      known.add(secret);
+      known.add(URLEncoder.encode(secret, UTF_8));
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.cistern.doctor.probe;
+
+import io.cistern.core.Settings;
+import io.cistern.doctor.probe.Finding.Check;
+import io.cistern.doctor.probe.Message.Request;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** The probe's checks, in order. Each goes on as if the faults before it were fixed, if it can. */
+final class Examination {
+  private Examination() {}
+
+  static void run(Request request, Consumer<Message> out) throws BadInput, IOException {
+    Path target = parse(request.uri());
+    String scheme = target.toUri().getScheme();
+    Configuration conf = UserConfiguration.load(request, out);
+    Map<String, String> typed = UserConfiguration.typedIn(conf);
+    out.accept(new Message.Loaded(typed));
+
+    Settings settings = new SettingsCheck(conf, typed, out).run();
+    SampleCache.choose(settings, FolderCheck.run(settings, out), out).forEach(conf::set);
+
+    // First, since resolving a file system logs in too, and would do so without these settings.
+    boolean loggedIn = LoginCheck.run(conf, scheme, out);
+    Route route = new ReadPathCheck(conf, typed, out).run(scheme);
+    if (route == null || !loggedIn) {
+      out.accept(Finding.skipped(Check.STORE, "Nothing was read, for the reasons above"));
+      return;
+    }
+    Restraint.apply(conf, typed.keySet());
+    new ReadCheck(conf, route, target, out).run();
+  }
+
+  private static Path parse(String uri) throws BadInput {
+    try {
+      return new Path(uri);
+    } catch (IllegalArgumentException e) {
+      throw new BadInput("Hadoop cannot parse " + uri + ": expected scheme://store/path", e);
+    }
+  }
+}

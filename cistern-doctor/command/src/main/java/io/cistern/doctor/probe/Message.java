@@ -1,0 +1,71 @@
+package io.cistern.doctor.probe;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the command and its probe tell each other. Each is one marked line, since the JVM and the
+ * user's libraries print to the same pipe.
+ */
+public interface Message extends Serializable {
+  String MARK = "cistern-doctor-message ";
+
+  /** A Hadoop setting, and where the user typed it. */
+  record Setting(String key, String value, String source) implements Serializable {}
+
+  /** The command's only message. Later files and settings win over earlier ones. */
+  record Request(String uri, List<String> siteFiles, List<Setting> settings) implements Message {}
+
+  /** The settings that Hadoop found, so that the command can tell the secrets among them. */
+  record Loaded(Map<String, String> settings) implements Message {}
+
+  /** Starts a wait. If it outlasts the time limit and the grace, the finding is reported. */
+  record Step(Finding overdue, Duration grace) implements Message {}
+
+  /** A folder to remove once the probe has ended. */
+  record TrialFolder(String path) implements Message {}
+
+  /** The input cannot be examined. */
+  record Refusal(String reason) implements Message {}
+
+  /** The last message. */
+  record Done() implements Message {}
+
+  default String toLine() {
+    var bytes = new ByteArrayOutputStream();
+    try (var out = new ObjectOutputStream(bytes)) {
+      out.writeObject(this);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return MARK + new String(Base64.getEncoder().encode(bytes.toByteArray()), US_ASCII);
+  }
+
+  /** Empty if something else printed the line. */
+  static Optional<Message> in(String line) throws IOException {
+    int mark = line.indexOf(MARK);
+    if (mark < 0) {
+      return Optional.empty();
+    }
+    try (var in =
+        new ObjectInputStream(
+            new ByteArrayInputStream(
+                Base64.getDecoder().decode(line.substring(mark + MARK.length()))))) {
+      return Optional.of((Message) in.readObject());
+    } catch (ClassNotFoundException | IllegalArgumentException e) {
+      throw new IOException("a garbled message", e);
+    }
+  }
+}

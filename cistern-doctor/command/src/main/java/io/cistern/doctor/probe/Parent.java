@@ -1,0 +1,30 @@
+package io.cistern.doctor.probe;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
+
+/** The process that started this one, and holds the other end of its standard input. */
+public final class Parent {
+  private Parent() {}
+
+  /** The kernel closes the pipe however the parent dies. */
+  public static void whenGone(Runnable action) {
+    CompletableFuture<?> unused =
+        CompletableFuture.runAsync(Parent::drain, Parent::inBackground).thenRun(action);
+  }
+
+  private static void drain() {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException broken) {
+      // As good as closed.
+    }
+  }
+
+  private static void inBackground(Runnable task) {
+    var thread = new Thread(task, "watch-parent");
+    thread.setDaemon(true);
+    thread.start();
+  }
+}

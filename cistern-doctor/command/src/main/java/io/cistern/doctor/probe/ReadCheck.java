@@ -1,0 +1,140 @@
+package io.cistern.doctor.probe;
+
+import static io.cistern.core.Quantities.formatSize;
+import static io.cistern.doctor.probe.Finding.Check.BYTES;
+import static io.cistern.doctor.probe.Finding.Check.FIRST_READ;
+import static io.cistern.doctor.probe.Finding.Check.RIGHTS;
+import static io.cistern.doctor.probe.Finding.Check.SECOND_READ;
+import static io.cistern.doctor.probe.Finding.Check.STORE;
+
+import io.cistern.core.Cache;
+import io.cistern.core.Counter;
+import io.cistern.core.Log;
+import io.cistern.core.Settings;
+import io.cistern.doctor.probe.Finding.Check;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the sample once with the store's own class and twice through the cache. */
+final class ReadCheck {
+  /** Starting a client loads thousands of classes, which is no fault of the store's. */
+  private static final Duration START_UP = Duration.ofSeconds(10);
+
+  /** Keeps the cache's first warning, which says what is wrong with a folder. */
+  private record FirstWarning(AtomicReference<@Nullable String> text) implements Log {
+    @Override
+    public void info(String message) {}
+
+    @Override
+    public void warn(String message) {
+      text.compareAndSet(null, message);
+    }
+  }
+
+  private final Configuration conf;
+  private final Route route;
+  private final Path target;
+  private final Consumer<Message> out;
+  private Check current = STORE;
+
+  ReadCheck(Configuration conf, Route route, Path target, Consumer<Message> out) {
+    this.conf = conf;
+    this.route = route;
+    this.target = target;
+    this.out = out;
+  }
+
+  void run() {
+    try {
+      // Left open: the probe is about to halt, and a store that hangs would hold up the closing.
+      FileSystem own = connect(STORE, Map.of(Store.implKey(route.scheme()), route.ownClass()));
+      begin(STORE, Duration.ZERO);
+      Sample sample = Sample.at(own, target);
+      if (sample == null) {
+        out.accept(
+            Finding.problem(
+                STORE,
+                "%s has no file with data, in up to %d folders of %d entries"
+                    .formatted(target, Sample.MOST_FOLDERS, Sample.MOST_ENTRIES),
+                "Name a file that is not empty"));
+        return;
+      }
+      out.accept(
+          Finding.ok(
+              STORE,
+              "The sample is %s of %s"
+                  .formatted(formatSize(sample.length()), sample.file().getPath())));
+      begin(STORE, Duration.ZERO);
+      byte[] expected = sample.read(own);
+      out.accept(Finding.ok(RIGHTS, "The store's own client may read it"));
+      readThroughCache(sample, own, expected);
+    } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
+      out.accept(Diagnosis.of(e, current, target.toString()));
+    }
+  }
+
+  private void readThroughCache(Sample sample, FileSystem own, byte[] expected) throws IOException {
+    Settings settings = Settings.parse(UserConfiguration.cisternSettings(conf), warning -> {});
+    var log = new FirstWarning(new AtomicReference<>());
+    // All that open the cache with the same settings share its counters.
+    try (Cache cache = Cache.open(settings, 2, log);
+        FileSystem cached = connect(FIRST_READ, route.settings())) {
+      sample.awaitSettling();
+      Map<Counter, Long> atStart = cache.counters().snapshot();
+      begin(FIRST_READ, Duration.ZERO);
+      byte[] first = sample.read(cached);
+      Map<Counter, Long> between = cache.counters().snapshot();
+      out.accept(new ReadCounts(atStart, between).judgeFirst(route, settings));
+
+      begin(SECOND_READ, Duration.ZERO);
+      byte[] second = sample.read(cached);
+      var both = new ReadCounts(atStart, cache.counters().snapshot());
+      new ReadCounts(between, both.after()).judgeSecond(route, both, log.text().get()).forEach(out);
+
+      begin(BYTES, Duration.ZERO);
+      if (Arrays.equals(first, expected) && Arrays.equals(second, expected)) {
+        out.accept(Finding.ok(BYTES, "Both reads gave the same bytes as the store's own client"));
+      } else {
+        out.accept(explainDifference(!Arrays.equals(sample.read(own), expected)));
+      }
+    }
+  }
+
+  private static Finding explainDifference(boolean storeChanged) {
+    return storeChanged
+        ? Finding.problem(
+            BYTES, "The file changed between the reads", "Name a file that nothing is writing to")
+        : Finding.problem(
+            BYTES,
+            "The cache gave other bytes than the store's own client",
+            "The store may have changed the file and kept its version, such as its time and"
+                + " length. Empty the cache's folders, and do not cache files that change so");
+  }
+
+  private FileSystem connect(Check check, Map<String, String> settings) throws IOException {
+    begin(check, START_UP);
+    var copy = new Configuration(conf);
+    settings.forEach(copy::set);
+    return FileSystem.newInstance(target.toUri(), copy);
+  }
+
+  private void begin(Check check, Duration grace) {
+    current = check;
+    out.accept(
+        new Message.Step(
+            Finding.problem(
+                check,
+                "No answer from the store of " + target,
+                Diagnosis.reachAdvice(route.scheme()) + ". If it is only slow, raise --timeout"),
+            grace));
+  }
+}

@@ -1,0 +1,33 @@
+package io.cistern.doctor.probe;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * How a scheme reaches its store through the cache.
+ *
+ * @param ownClass the store's own file system, which the cached one extends or wraps
+ * @param inForce whether the user's settings already say so
+ */
+record Route(String scheme, String cachedClass, String ownClass, boolean inForce) {
+  static Route dropIn(String scheme, Store store) {
+    return new Route(scheme, store.dropIn(), store.ownClass(), false);
+  }
+
+  static Route wrapped(String scheme, String delegate) {
+    return new Route(scheme, Store.WRAPPER, delegate, false);
+  }
+
+  Route inForceAs(String configuredClass) {
+    return new Route(scheme, configuredClass, ownClass, true);
+  }
+
+  Map<String, String> settings() {
+    Map<String, String> settings = new LinkedHashMap<>();
+    settings.put(Store.implKey(scheme), cachedClass);
+    if (cachedClass.equals(Store.WRAPPER)) {
+      settings.put(Store.delegateKey(scheme), ownClass);
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,86 @@
+package io.cistern.doctor.probe;
+
+import static io.cistern.core.Quantities.formatSize;
+import static io.cistern.doctor.probe.Finding.Check.SPACE;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.cistern.core.Settings;
+import io.cistern.doctor.probe.FolderCheck.Usable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+
+/** Compares the capacity with each disk's free space, and with what other processes applied. */
+final class SpaceCheck {
+  private SpaceCheck() {}
+
+  static List<Finding> run(Settings settings, List<Usable> folders) {
+    List<Finding> findings = new ArrayList<>();
+    long capacity = capacityBytes(settings, folders);
+    for (List<Usable> onDisk : byDisk(folders)) {
+      double share = onDisk.get(0).disk().totalBytes() / (double) Math.max(1, diskBytes(folders));
+      findings.add(judge(onDisk, (long) (capacity * share)));
+    }
+    if (folders.size() == settings.dirs().size() && othersDiffer(settings, folders)) {
+      findings.add(
+          Finding.warning(
+              SPACE,
+              "The last process to write here applied a capacity of %s, and these settings give %s"
+                  .formatted(formatSize(appliedBytes(folders)), formatSize(capacity)),
+              "Give every process the same %s and %s: the smallest capacity wins"
+                  .formatted(Settings.DIRS, Settings.CAPACITY)));
+    }
+    return findings;
+  }
+
+  /** Allows for rounding, and for disks whose reported size drifts. */
+  static boolean othersDiffer(Settings settings, List<Usable> folders) {
+    long capacity = capacityBytes(settings, folders);
+    return Math.abs(appliedBytes(folders) - capacity) > capacity / 100;
+  }
+
+  private static Finding judge(List<Usable> onDisk, long capacity) {
+    Disk disk = onDisk.get(0).disk();
+    String dirs =
+        onDisk.stream().map(each -> each.folder().dir().toString()).collect(joining(", "));
+    long used = onDisk.stream().mapToLong(each -> each.folder().usedBytes()).sum();
+    long room = used + disk.freeBytes() - disk.reserveBytes();
+    String summary =
+        "%s may hold %s, and its disk has %s free"
+            .formatted(dirs, formatSize(capacity), formatSize(disk.freeBytes()));
+    if (room <= 0) {
+      return Finding.problem(
+          SPACE,
+          summary + ": nothing is cached with less than " + formatSize(disk.reserveBytes()),
+          "Free some space, or set " + Settings.DIRS + " to another disk");
+    }
+    if (room < capacity) {
+      return Finding.warning(
+          SPACE,
+          summary + ": the cache will stop at " + formatSize(room) + ", with the disk nearly full",
+          "Lower " + Settings.CAPACITY + ", or free some space");
+    }
+    return Finding.ok(SPACE, summary);
+  }
+
+  private static long capacityBytes(Settings settings, List<Usable> folders) {
+    return settings.capacity().bytesOf(diskBytes(folders));
+  }
+
+  private static long appliedBytes(List<Usable> folders) {
+    return folders.stream().mapToLong(each -> each.folder().capacityBytes()).sum();
+  }
+
+  private static long diskBytes(List<Usable> folders) {
+    return byDisk(folders).stream().mapToLong(onDisk -> onDisk.get(0).disk().totalBytes()).sum();
+  }
+
+  private static Collection<List<Usable>> byDisk(List<Usable> folders) {
+    return folders.stream()
+        .collect(groupingBy(each -> each.disk().device(), LinkedHashMap::new, toList()))
+        .values();
+  }
+}
