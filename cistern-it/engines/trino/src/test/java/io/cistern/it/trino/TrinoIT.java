@@ -1,0 +1,134 @@
+package io.cistern.it.trino;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cistern.core.Counter;
+import io.cistern.core.NodeStatus;
+import io.cistern.core.Settings;
+import io.cistern.testbed.Lake;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Three catalogs show the same tables: one reads HDFS directly, and two share a cache. */
+final class TrinoIT {
+  private static final String CONTROL = "control";
+  private static final String CACHED = "cached";
+  private static final String NEIGHBOUR = "neighbour";
+
+  @TempDir private static java.nio.file.Path installation;
+  @TempDir private static java.nio.file.Path cacheDir;
+
+  private static Lake hdfs;
+  private static FileSystem direct;
+  private static TrinoServer trino;
+
+  @BeforeAll
+  static void start() throws Exception {
+    hdfs = Lake.onHdfs();
+    Configuration conf = new Configuration();
+    hdfs.plainSettings().forEach(conf::set);
+    direct = FileSystem.newInstance(URI.create(hdfs.uri("")), conf);
+    TrinoHome home = TrinoHome.createIn(installation);
+    home.addCatalog(CONTROL, hdfs.uri("warehouse"), hdfs.plainSettings());
+    home.addCatalog(CACHED, hdfs.uri("warehouse"), hdfs.cachedSettings(cacheDir));
+    home.addCatalog(NEIGHBOUR, hdfs.uri("warehouse"), hdfs.cachedSettings(cacheDir));
+    trino = new TrinoServer(home);
+    trino.execute(CACHED, "CREATE SCHEMA lake");
+  }
+
+  @AfterAll
+  @SuppressWarnings("try") // Closes whichever of them started.
+  static void stop() throws IOException {
+    try (Lake store = hdfs;
+        FileSystem client = direct;
+        TrinoServer server = trino) {}
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"orc", "parquet", "textfile"})
+  void onlyTheFirstQueryFetches(String format) throws Exception {
+    trino.execute(
+        CACHED,
+        """
+        CREATE TABLE %s WITH (format = '%s') AS
+        SELECT a * 1000 + b AS id, to_hex(sha256(to_big_endian_64(a * 1000 + b))) AS digest
+        FROM UNNEST(sequence(0, 99)) x(a), UNNEST(sequence(0, 999)) y(b)
+        """
+            .formatted(format, format));
+    String query =
+        "SELECT count(*), sum(id), to_hex(checksum((id, digest))) FROM %s".formatted(format);
+    List<List<String>> control = trino.execute(CONTROL, query);
+    assertThat(control.get(0)).startsWith("100000", "4999950000");
+    long leastBytes = 100_000 * 32; // The digests do not compress.
+
+    assertThat(bytesServedFor(CACHED, query, control)).as("cold").isGreaterThan(leastBytes);
+    long hitsBefore = hitBytes();
+    assertThat(bytesServedFor(CACHED, query, control)).as("warm").isZero();
+    await().until(() -> hitBytes() - hitsBefore > leastBytes);
+    assertThat(bytesServedFor(NEIGHBOUR, query, control)).as("in another catalog").isZero();
+  }
+
+  @Test
+  void aFileOverwrittenInPlaceGivesItsNewRows() throws Exception {
+    Path file = new Path(hdfs.uri("notes/only.txt"));
+    write(file, "old\n");
+    trino.execute(
+        CACHED,
+        "CREATE TABLE notes (note varchar) WITH (format = 'TEXTFILE', external_location = '%s')"
+            .formatted(file.getParent()));
+    String query = "SELECT note FROM notes";
+    assertThat(bytesServedFor(CACHED, query, List.of(List.of("old")))).isPositive();
+    assertThat(bytesServedFor(CACHED, query, List.of(List.of("old")))).isZero();
+
+    long modified = direct.getFileStatus(file).getModificationTime();
+    write(file, "new\n");
+    direct.setTimes(file, modified, -1);
+
+    assertThat(trino.execute(CONTROL, query)).containsExactly(List.of("new"));
+    assertThat(trino.execute(CACHED, query)).containsExactly(List.of("new"));
+  }
+
+  @Test
+  void theServersLogSaysWhereItCaches() {
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(trino.log())
+                    .containsPattern(
+                        "Cistern caches up to .* in " + Pattern.quote(cacheDir.toString())));
+  }
+
+  private static long bytesServedFor(String catalog, String query, List<List<String>> answer)
+      throws IOException, SQLException {
+    long before = hdfs.dataBytesServed();
+    assertThat(trino.execute(catalog, query)).isEqualTo(answer);
+    return hdfs.dataBytesServed() - before;
+  }
+
+  private static void write(Path file, String text) throws IOException {
+    try (OutputStream out = direct.create(file)) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+
+  private static long hitBytes() {
+    Settings settings = Settings.parse(Map.of("fs.cistern.dirs", cacheDir.toString()), w -> {});
+    return NodeStatus.read(settings).count(Counter.HIT_BYTES);
+  }
+}
