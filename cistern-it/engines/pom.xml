@@ -19,6 +19,7 @@
     <module>mapreduce</module>
     <module>flink</module>
     <module>trino</module>
+    <module>trino-s3</module>
   </modules>
 
   <dependencies>
