@@ -23,7 +23,6 @@ final class SeaweedFsIT extends S3CompatibleTest {
                 "-ip=" + Daemons.LOOPBACK,
                 "-ip.bind=" + Daemons.LOOPBACK,
                 "-master.telemetry=false",
-                // Else the first write waits some 20 seconds for an election.
                 "-master.peers=none",
                 "-master.volumeSizeLimitMB=256",
                 "-volume.max=50",
