@@ -22,7 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 600, threadMode = ThreadMode.SEPARATE_THREAD)
-final @Tag("slow") class DemoIT {
+@Tag("slow")
+final class DemoIT {
   @TempDir Path workingFolder;
   @TempDir Path tempFolder;
 

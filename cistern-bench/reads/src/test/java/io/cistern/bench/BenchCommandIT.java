@@ -20,7 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(600)
-final @Tag("slow") class BenchCommandIT {
+@Tag("slow")
+final class BenchCommandIT {
   @TempDir Path temp;
   private Path scratch;
 
