@@ -6,6 +6,7 @@ import static org.apache.hadoop.util.functional.FutureIO.awaitFuture;
 import io.cistern.core.Counter;
 import io.cistern.core.ObjectVersion;
 import io.cistern.core.Settings;
+import io.cistern.hadoop.CheckedSource.Access;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Locale;
@@ -20,6 +21,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,26 +61,25 @@ final class AnyStoreConnector implements Connector {
     FileStatus status = store.getFileStatus(path);
     boolean empty = status.isDirectory() || status.getLen() == 0;
     Counter objection = empty ? null : objectionTo(status, now);
-    boolean needsProof = !empty && objection == null && !STATUS_PROVES_RIGHT.contains(scheme);
-    FSDataInputStream in = needsProof ? openForOneByte(path, status) : own.open();
+    Opener ranges = () -> openForRanges(path, status);
+    FSDataInputStream in = empty || objection != null ? own.open() : ranges.open();
     if (in.getClass().getName().startsWith("org.apache.hadoop.hdfs.")) {
-      return HdfsConnector.answerFor(in, own, settings);
+      HdfsConnector hdfs = new HdfsConnector(settings);
+      hdfs.note(status);
+      return hdfs.answerFor(in, own);
     }
     if (empty || objection != null) {
       return new Bypass(in, status.getLen(), objection);
     }
-    if (needsProof) {
-      // Many clients open without a request, and many stores show what they would not let be read.
-      try (in) {
-        in.readFully(0, new byte[1]);
-      }
+    if (!STATUS_PROVES_RIGHT.contains(scheme)) {
+      proveRight(in);
     }
     ObjectVersion version = versionOf(path, status);
     CheckedSource.Check check = () -> versionOf(path, store.getFileStatus(path)).equals(version);
     return new Cacheable(
         version,
-        new CheckedSource(path, own, check, needsProof ? null : in),
-        new Memo(() -> new CheckedSource(path, own, check, null), status));
+        new CheckedSource(path, ranges, Access.POSITIONED, check, in),
+        new Memo(() -> new CheckedSource(path, ranges, Access.POSITIONED, check, null), status));
   }
 
   private @Nullable Counter objectionTo(FileStatus status, Instant now) {
@@ -97,8 +98,18 @@ final class AnyStoreConnector implements Connector {
         : null;
   }
 
+  /** Many clients open without a request, and many stores show what they would not let be read. */
+  private static void proveRight(FSDataInputStream in) throws IOException {
+    try {
+      in.readFully(0, new byte[1]);
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeStream(in);
+      throw e;
+    }
+  }
+
   /** Without the hint, a client may request the whole file. */
-  private FSDataInputStream openForOneByte(Path path, FileStatus status) throws IOException {
+  private FSDataInputStream openForRanges(Path path, FileStatus status) throws IOException {
     return awaitFuture(
         store
             .openFile(path)

@@ -18,14 +18,25 @@ final class CheckedSource implements Source {
     boolean isUnchanged() throws IOException;
   }
 
+  /** How to get a range out of the store's stream. */
+  enum Access {
+    /** Spares a copy, where reading on costs nothing. */
+    SEEK,
+    /** After a seek, a client may request all the rest of the file. */
+    POSITIONED
+  }
+
   private final Path path;
+  private final Access access;
   private final Opener opener;
   private final Check check;
   private final AtomicReference<@Nullable FSDataInputStream> idle;
   private volatile boolean closed;
 
   /** The first stream, if there is one, must have been opened after the version was read. */
-  CheckedSource(Path path, Opener opener, Check check, @Nullable FSDataInputStream first) {
+  CheckedSource(
+      Path path, Opener opener, Access access, Check check, @Nullable FSDataInputStream first) {
+    this.access = access;
     this.path = path;
     this.opener = opener;
     this.check = check;
@@ -43,8 +54,13 @@ final class CheckedSource implements Source {
     FSDataInputStream in = kept != null ? kept : opener.open();
     try {
       try {
-        in.seek(position);
-        receiver.receive(in);
+        if (access == Access.SEEK) {
+          in.seek(position);
+          receiver.receive(in);
+        } else {
+          receiver.receive(
+              new PiecewiseRange(position, length, PiecewiseRange.LARGE, in::readFully));
+        }
       } catch (EOFException e) {
         requireUnchanged(); // It may have been replaced by a shorter one.
         throw e;

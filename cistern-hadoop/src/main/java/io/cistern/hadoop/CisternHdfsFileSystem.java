@@ -13,6 +13,7 @@ import org.apache.hadoop.fs.PathHandle;
 import org.apache.hadoop.fs.impl.OpenFileParameters;
 import org.apache.hadoop.fs.statistics.IOStatistics;
 import org.apache.hadoop.fs.statistics.IOStatisticsSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * HDFS with its reads cached on the node. Set it as {@code fs.hdfs.impl}.
@@ -21,6 +22,8 @@ import org.apache.hadoop.fs.statistics.IOStatisticsSource;
  * locations, fail-over and tokens are HDFS's own.
  */
 public class CisternHdfsFileSystem extends ChangeWatchingHdfs implements IOStatisticsSource {
+  private volatile @Nullable HdfsConnector connector;
+
   /**
    * {@inheritDoc}
    *
@@ -30,7 +33,9 @@ public class CisternHdfsFileSystem extends ChangeWatchingHdfs implements IOStati
   public void initialize(URI name, Configuration conf) throws IOException {
     Settings settings = HadoopSettings.parse(conf);
     super.initialize(name, conf);
-    reads.start(settings, new HdfsConnector(settings), statistics);
+    HdfsConnector made = new HdfsConnector(settings);
+    connector = made;
+    reads.start(settings, made, statistics);
   }
 
   @Override
@@ -56,7 +61,12 @@ public class CisternHdfsFileSystem extends ChangeWatchingHdfs implements IOStati
 
   @Override
   public FileStatus getFileStatus(Path file) throws IOException {
-    return reads.status(file, () -> super.getFileStatus(file));
+    FileStatus status = reads.status(file, () -> super.getFileStatus(file));
+    HdfsConnector started = connector;
+    if (started != null) {
+      started.note(status);
+    }
+    return status;
   }
 
   @Override

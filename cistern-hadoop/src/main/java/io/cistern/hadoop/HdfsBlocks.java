@@ -2,16 +2,18 @@ package io.cistern.hadoop;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cistern.core.ObjectVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.util.List;
 import org.apache.hadoop.crypto.CryptoInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.hdfs.DFSClient;
 import org.apache.hadoop.hdfs.DFSInputStream;
+import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.hdfs.protocol.LocatedBlock;
 import org.apache.hadoop.hdfs.protocol.LocatedBlocks;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * of more requests, so it is read by reflection.
  */
 final class HdfsBlocks {
-  private record Members(Field located, Field client, Field path, Method range) {}
+  private record Members(Field located, Field client, Field path, Method blockAt) {}
 
   private static final @Nullable Members MEMBERS = findMembers();
 
@@ -57,11 +59,37 @@ final class HdfsBlocks {
     return (String) get(members.path());
   }
 
-  /** The blocks that the stream reads this range from. */
-  List<LocatedBlock> serving(long position, long length) throws IOException {
-    List<?> blocks =
-        (List<?>) requireNonNull(Reflection.call(members.range(), stream, position, length));
-    return blocks.stream().map(LocatedBlock.class::cast).toList();
+  /** The version as far as the blocks tell it. Null for a file that is empty or being written. */
+  @Nullable ObjectVersion version() throws IOException {
+    LocatedBlocks opened = opened();
+    if (opened.isUnderConstruction()
+        || !opened.isLastBlockComplete()
+        || opened.getLastLocatedBlock() == null) {
+      return null;
+    }
+    ExtendedBlock last = opened.getLastLocatedBlock().getBlock();
+    String tag =
+        last.getBlockId()
+            + "_"
+            + last.getGenerationStamp()
+            + (opened.getFileEncryptionInfo() == null ? "" : " decrypted");
+    return new ObjectVersion(
+        "hdfs:" + last.getBlockPoolId(), "", path(), tag, opened.getFileLength());
+  }
+
+  /** The block that the stream reads this position from. It may look up the next several. */
+  LocatedBlock serving(long position) throws IOException {
+    return (LocatedBlock) requireNonNull(Reflection.call(members.blockAt(), stream, position));
+  }
+
+  /** Null if the NameNode does not say, which is no reason to fail a stream that it has opened. */
+  @Nullable Long askModifiedMillis() {
+    try {
+      HdfsFileStatus status = client().getFileInfo(path());
+      return status == null ? null : status.getModificationTime();
+    } catch (IOException e) {
+      return null;
+    }
   }
 
   /** Asks the NameNode about whatever file is at the path now. */
@@ -92,9 +120,9 @@ final class HdfsBlocks {
       Field located = type.getDeclaredField("locatedBlocks");
       Field client = type.getDeclaredField("dfsClient");
       Field path = type.getDeclaredField("src");
-      Method range = type.getDeclaredMethod("getBlockRange", long.class, long.class);
-      AccessibleObject.setAccessible(new AccessibleObject[] {located, client, path, range}, true);
-      return new Members(located, client, path, range);
+      Method blockAt = type.getDeclaredMethod("getBlockAt", long.class);
+      AccessibleObject.setAccessible(new AccessibleObject[] {located, client, path, blockAt}, true);
+      return new Members(located, client, path, blockAt);
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       HadoopSettings.warnOnce(
           "This HDFS client does not tell Cistern a file's blocks, so HDFS is not cached: " + e);

@@ -4,64 +4,95 @@ import io.cistern.core.Counter;
 import io.cistern.core.ObjectVersion;
 import io.cistern.core.Settings;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DFSInputStream;
-import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
 import org.apache.hadoop.hdfs.protocol.LocatedBlocks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * HDFS. Its own open is the only request: that proves the right to read, which a status does not,
- * and names the version.
+ * HDFS. Its own open proves the right to read, which a status does not, and names the version.
  *
- * <p>The version is the last block's id and generation stamp, with the length. Every write makes a
+ * <p>The version is the last block's id and generation stamp, with the length: every write makes a
  * new block or a new stamp, and nobody can set them back as they can a time. The store is named by
- * its block pool, whichever name or NameNode led there.
+ * its block pool, whichever name or NameNode led there. A copy of a NameNode hands out the same ids
+ * again, so the modification time joins them, and is asked for once.
  */
-record HdfsConnector(Settings settings) implements Connector {
-  @Override
-  public Answer ask(Path path, @Nullable FileStatus given, Opener own) throws IOException {
-    return answerFor(own.open(), own, settings);
+final class HdfsConnector implements Connector {
+  private static final int MOST_FILES = 10_000;
+  private static final long JUST_RETURNED_NANOS = Duration.ofSeconds(5).toNanos();
+
+  private record Seen(long length, long modifiedMillis, long atNanos) {
+    boolean isRecentlyOf(ObjectVersion version) {
+      return length == version.length() && System.nanoTime() - atNanos < JUST_RETURNED_NANOS;
+    }
   }
 
-  static Answer answerFor(FSDataInputStream in, Opener own, Settings settings) throws IOException {
+  private final Settings settings;
+  private final Map<String, Seen> seenByPath = Collections.synchronizedMap(new RecentMap<>(256));
+  private final Map<ObjectVersion, Long> modifiedMillis =
+      Collections.synchronizedMap(new RecentMap<>(MOST_FILES));
+
+  HdfsConnector(Settings settings) {
+    this.settings = settings;
+  }
+
+  /** Most engines ask for a status just before they open, which spares asking again. */
+  void note(FileStatus status) {
+    seenByPath.put(
+        status.getPath().toUri().getPath(),
+        new Seen(status.getLen(), status.getModificationTime(), System.nanoTime()));
+  }
+
+  @Override
+  public Answer ask(Path path, @Nullable FileStatus given, Opener own) throws IOException {
+    return answerFor(own.open(), own);
+  }
+
+  Answer answerFor(FSDataInputStream in, Opener own) throws IOException {
     HdfsBlocks blocks = HdfsBlocks.of(in);
     if (blocks == null) {
-      return new Bypass(in, 0, Counter.BYPASS_NO_VERSION);
+      return new Bypass(in, -1, Counter.BYPASS_NO_VERSION);
     }
     LocatedBlocks opened = blocks.opened();
-    long length = blocks.stream().getFileLength();
+    DFSInputStream model = blocks.stream();
+    long length = model.getFileLength();
     if (opened.getFileEncryptionInfo() != null && !settings.cacheEncrypted()) {
       return new Bypass(in, length, Counter.BYPASS_ENCRYPTED);
     }
-    ObjectVersion version = versionOf(blocks);
-    if (version == null) {
+    ObjectVersion byBlocks = blocks.version();
+    if (byBlocks == null) {
       return new Bypass(in, length, opened.isUnderConstruction() ? Counter.BYPASS_TOO_NEW : null);
     }
-    DFSInputStream model = blocks.stream();
+    Long modified = modifiedMillisOf(byBlocks, blocks);
+    if (modified == null) {
+      return new Bypass(in, length, Counter.BYPASS_NO_VERSION);
+    }
+    String tag = byBlocks.version() + "@" + modified;
     return new Cacheable(
-        version,
-        new HdfsSource(version, own, model, new PinnedHdfsStream(in, blocks)),
-        new Memo(() -> new HdfsSource(version, own, model, null), null));
+        new ObjectVersion(byBlocks.store(), "", byBlocks.path(), tag, length),
+        new HdfsSource(byBlocks, own, model, new PinnedHdfsStream(in, blocks)),
+        new Memo(() -> new HdfsSource(byBlocks, own, model, null), null));
   }
 
-  /** Null for a file that is empty or still being written. */
-  static @Nullable ObjectVersion versionOf(HdfsBlocks blocks) throws IOException {
-    LocatedBlocks opened = blocks.opened();
-    if (opened.isUnderConstruction()
-        || !opened.isLastBlockComplete()
-        || opened.getLastLocatedBlock() == null) {
-      return null;
+  /** The time of a file that came just before or after this one costs a miss, and nothing worse. */
+  private @Nullable Long modifiedMillisOf(ObjectVersion byBlocks, HdfsBlocks blocks) {
+    Long known = modifiedMillis.get(byBlocks);
+    Seen seen = seenByPath.remove(byBlocks.path());
+    if (known != null) {
+      return known;
     }
-    ExtendedBlock last = opened.getLastLocatedBlock().getBlock();
-    String tag =
-        last.getBlockId()
-            + "_"
-            + last.getGenerationStamp()
-            + (opened.getFileEncryptionInfo() == null ? "" : " decrypted");
-    return new ObjectVersion(
-        "hdfs:" + last.getBlockPoolId(), "", blocks.path(), tag, opened.getFileLength());
+    Long modified =
+        seen != null && seen.isRecentlyOf(byBlocks)
+            ? Long.valueOf(seen.modifiedMillis())
+            : blocks.askModifiedMillis();
+    if (modified != null) {
+      modifiedMillis.put(byBlocks, modified);
+    }
+    return modified;
   }
 }

@@ -48,7 +48,8 @@ final class HdfsSource implements Source {
   public void fetch(long position, int length, Receiver receiver) throws IOException {
     PinnedHdfsStream pinned = acquire();
     try {
-      receiver.receive(new PiecewiseRange(position, length, pinned::readFully));
+      receiver.receive(
+          new PiecewiseRange(position, length, PiecewiseRange.SMALL, pinned::readFully));
     } finally {
       release();
     }
@@ -96,7 +97,7 @@ final class HdfsSource implements Source {
     if (stream == null) {
       FSDataInputStream in = opener.open();
       HdfsBlocks blocks = HdfsBlocks.of(in);
-      if (blocks == null || !version.equals(HdfsConnector.versionOf(blocks))) {
+      if (blocks == null || !version.equals(blocks.version())) {
         IOUtils.closeStream(in);
         throw new FileChangedException(version.path());
       }

@@ -3,6 +3,7 @@ package io.cistern.hadoop;
 import io.cistern.core.Counter;
 import io.cistern.core.ObjectVersion;
 import io.cistern.core.Settings;
+import io.cistern.hadoop.CheckedSource.Access;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -55,7 +56,7 @@ final class LocalConnector implements Connector {
     String tag = inode.number() + " " + inode.changed() + " " + inode.modified() + " " + kind;
     return new Cacheable(
         new ObjectVersion(STORE, "", file.toString(), tag, inode.length()),
-        new CheckedSource(path, own, () -> inode.equals(inodeOf(file)), in),
+        new CheckedSource(path, own, Access.SEEK, () -> inode.equals(inodeOf(file)), in),
         null);
   }
 

@@ -6,7 +6,11 @@ import java.nio.ByteBuffer;
 
 /** A range as a stream, over positioned reads that are each a request, so should not be small. */
 final class PiecewiseRange extends InputStream {
-  private static final int LARGEST_PIECE = 1 << 20;
+  /** For a store whose requests are cheap, so that the reader need not wait for the whole. */
+  static final int SMALL = 1 << 20;
+
+  /** As much as read-ahead asks for at a time. */
+  static final int LARGE = 4 << 20;
 
   @FunctionalInterface
   interface Pieces {
@@ -14,12 +18,14 @@ final class PiecewiseRange extends InputStream {
   }
 
   private final Pieces pieces;
+  private final int largestPiece;
   private final long end;
   private long next;
   private byte[] buffer = {};
   private ByteBuffer piece = ByteBuffer.allocate(0);
 
-  PiecewiseRange(long position, int length, Pieces pieces) {
+  PiecewiseRange(long position, int length, int largestPiece, Pieces pieces) {
+    this.largestPiece = largestPiece;
     this.pieces = pieces;
     this.next = position;
     this.end = position + length;
@@ -34,7 +40,7 @@ final class PiecewiseRange extends InputStream {
   @Override
   public int read(byte[] into, int offset, int length) throws IOException {
     if (!piece.hasRemaining()) {
-      int size = (int) Math.min(LARGEST_PIECE, end - next);
+      int size = (int) Math.min(largestPiece, end - next);
       if (size == 0) {
         return -1;
       }

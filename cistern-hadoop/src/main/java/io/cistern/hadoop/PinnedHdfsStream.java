@@ -40,17 +40,27 @@ final class PinnedHdfsStream {
 
   void readFully(long position, byte[] into, int offset, int count) throws IOException {
     try {
+      // Before, so that the stream looks up several blocks at a time. After, as a retry may look
+      // again.
+      requireOwnBlocks(position, position + count);
       in.readFully(position, into, offset, count);
+      requireOwnBlocks(position, position + count);
     } catch (EOFException shorter) {
       throw (IOException) new FileChangedException(blocks.path()).initCause(shorter);
     }
-    for (LocatedBlock served : blocks.serving(position, count)) {
+  }
+
+  private void requireOwnBlocks(long from, long to) throws IOException {
+    for (long at = from; at < to; ) {
+      LocatedBlock served = blocks.serving(at);
       if (!idsByOffset.containsKey(served.getStartOffset())) {
         learnFrom(served.getStartOffset());
       }
-      if (!Objects.equals(idsByOffset.get(served.getStartOffset()), idOf(served))) {
+      long end = served.getStartOffset() + served.getBlockSize();
+      if (end <= at || !Objects.equals(idsByOffset.get(served.getStartOffset()), idOf(served))) {
         throw new FileChangedException(blocks.path());
       }
+      at = end;
     }
   }
 

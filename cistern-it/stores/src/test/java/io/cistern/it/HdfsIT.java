@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.cistern.core.Settings;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -28,15 +31,52 @@ class HdfsIT extends HdfsTest {
   }
 
   @Test
-  void aReadAsksTheNameNodeOnceAsItDoesWithNoCache() throws Exception {
+  void onlyTheFirstOpenOfAFileWithNoStatusBeforeItAsksTheNameNodeMoreThanWithNoCache()
+      throws Exception {
     Content content = stored(MIB);
     FileSystem cache = cistern();
 
-    for (FileSystem fs : List.of(plain(), cache, cache)) {
-      server.takeCalls();
-      ReadApi.OPEN_FILE.read(fs, pathOf(content), content);
-      assertThat(server.takeCalls()).hasSize(1).allMatch(call -> call.endsWith(" open"));
+    assertThat(callsOf(ReadApi.OPEN, plain(), content)).containsExactly("open");
+    assertThat(callsOf(ReadApi.OPEN, cache, content)).containsExactly("open", "getfileinfo");
+    assertThat(callsOf(ReadApi.OPEN, cache, content)).containsExactly("open");
+    for (FileSystem fs : List.of(plain(), cistern())) {
+      assertThat(callsOf(ReadApi.OPEN_FILE_WITH_STATUS, fs, content))
+          .containsExactly("getfileinfo", "open");
     }
+  }
+
+  @Test
+  void blocksBeyondThoseOfTheOpenAreLookedUpSeveralAtATime() throws Exception {
+    Content content = stored(20 * MIB);
+    String tenBlocks = "dfs.client.read.prefetch.size=" + 5 * MIB;
+
+    // Three more runs of ten blocks. Parallel fetches may each start a run of their own.
+    assertThat(callsOf(ReadApi.OPEN, cistern(tenBlocks), content).size())
+        .isBetween(2 + 2 * 3, 2 + 2 * 10);
+  }
+
+  /** A NameNode that was started from a copy of another gives new files the ids of the other's. */
+  @Test
+  void theSameBlocksWithAnotherTimeAreAnotherVersion() throws Exception {
+    Content content = stored(MIB);
+    ReadApi.OPEN.read(cistern(), pathOf(content), content);
+    assertThat(fetchedBy(() -> ReadApi.OPEN.read(cistern(), pathOf(content), content))).isZero();
+
+    plain().setTimes(pathOf(content), 1000, -1);
+
+    assertThat(fetchedBy(() -> ReadApi.OPEN.read(cistern(), pathOf(content), content)))
+        .isGreaterThan(MIB);
+  }
+
+  @Test
+  void aMountTableReadsThroughTheCache() throws Exception {
+    Content content = stored(MIB);
+    ReadApi.OPEN.read(cistern(), pathOf(content), content);
+    Configuration conf = S3ASource.conf(cached("fs.viewfs.mounttable.all.link./data=" + folder()));
+    FileSystem view = closeLater(FileSystem.newInstance(URI.create("viewfs://all/"), conf));
+    Path mounted = new Path("/data/" + content.name());
+
+    assertThat(fetchedBy(() -> ReadApi.OPEN_FILE.read(view, mounted, content))).isZero();
   }
 
   @Test
@@ -175,5 +215,11 @@ class HdfsIT extends HdfsTest {
     assertThat(fetchedBy(() -> worker.read(content))).isZero();
     assertThat(fetchedBy(() -> ReadApi.OPEN.read(cistern(), content))).isZero();
     worker.exit();
+  }
+
+  private List<String> callsOf(ReadApi api, FileSystem fs, Content content) throws IOException {
+    server.takeCalls();
+    api.read(fs, pathOf(content), content);
+    return server.takeCalls().stream().map(call -> call.split(" ", 2)[1]).toList();
   }
 }

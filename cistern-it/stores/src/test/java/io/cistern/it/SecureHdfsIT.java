@@ -108,8 +108,8 @@ class SecureHdfsIT extends NodeTest {
     assertThat(fetchedBy(asOwner, content)).isGreaterThan(content.length());
     assertThat(server.takeCalls())
         .as("fetches too")
-        .hasSizeGreaterThan(1)
-        .containsOnly("owner open");
+        .hasSizeGreaterThan(2)
+        .containsOnly("owner open", "owner getfileinfo");
 
     assertHit(asOwner, content);
     assertRefused(cisternOf(UserGroupInformation.createProxyUser("guest", gateway)), content);

@@ -77,6 +77,15 @@ class WrappedS3IT extends StoreTest {
   }
 
   @Test
+  void aColdScanFetchesTheObjectOnce() throws Exception {
+    Content content = stored(12 * MIB);
+    FileSystem cache = cistern();
+
+    assertThat(fetchedBy(() -> ReadApi.OPEN.read(cache, pathOf(content), content)))
+        .isEqualTo(12 * MIB + proofBytes());
+  }
+
+  @Test
   void aRememberedVersionNeedsNoRequest() throws Exception {
     Content content = stored(MIB);
     FileSystem cache = cistern(METADATA_TTL);

@@ -71,8 +71,8 @@ final class TrinoS3ClientIT {
     assertThat(bytesServedToRead(control, object, content)).isEqualTo(LENGTH);
     awaitCacheableAge(object);
 
-    assertThat(bytesServedToRead(cached, object, content)).isGreaterThanOrEqualTo(LENGTH);
-    long hitsBefore = hitBytes();
+    assertThat(bytesServedToRead(cached, object, content)).isEqualTo(LENGTH + PROOF_BYTES);
+long hitsBefore = hitBytes();
     assertThat(bytesServedToRead(cached, object, content)).isEqualTo(PROOF_BYTES);
     assertThat(hitBytes() - hitsBefore).isGreaterThanOrEqualTo(LENGTH);
   }
