@@ -25,6 +25,7 @@ final class SecretsTest {
         "fs.azure.account.oauth2.client.secret",
         "fs.gs.auth.service.account.private.key",
         "fs.oss.accessKeySecret",
+        "fs.azure.client-provided-encryption-key.acct",
         "AWS_SECRET_ACCESS_KEY"
       })
   void hidesTheValueOfASecretSettingPlainAndEscaped(String key) {
