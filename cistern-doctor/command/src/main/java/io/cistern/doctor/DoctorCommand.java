@@ -119,7 +119,8 @@ public final class DoctorCommand {
     boolean hasHadoop = VersionCheck.run(jars, findings::add);
     findings.addAll(user.findings());
     if (hasHadoop) {
-      var request = new Request(target, user.siteFiles(), user.hadoopSettings());
+      boolean own = jars.source() == ClassPath.Source.OWN;
+      var request = new Request(target, user.siteFiles(), user.hadoopSettings(), own);
       findings.addAll(Probe.run(jars.withClient(), request, limit, secrets));
     }
     return new Report(

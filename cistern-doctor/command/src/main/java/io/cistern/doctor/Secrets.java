@@ -20,7 +20,8 @@ final class Secrets {
   private static final int DISTINCTIVE = 8;
 
   private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i)secret|passw|\\.pass$|token|credential|[._]sas([._]|$)|[._-]key([._-]|$)");
+      Pattern.compile(
+          "(?i)secret|passw|\\.pass$|token|credential|[._]sas([._]|$)|[._-]key([._-]|$)");
   private static final Pattern HARMLESS_KEY =
       Pattern.compile(
           "(?i)[._](providers?|type|class|impl|path|file|keyfile|endpoint|enabled?)$"

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * the exceptions' classes differ among stores and versions, and may be missing.
  */
 final class Diagnosis {
+  static final Map<String, String> GCS_ON_HADOOP_3_5 = Map.of("fs.gs.block.size", "67108864");
+
   private static final Pattern MISSING_CLASS =
       Pattern.compile(
           "(?:NoClassDefFoundError|ClassNotFoundException): (?:Class )?([\\w$]+[./][\\w$./]+)");
@@ -41,6 +43,7 @@ final class Diagnosis {
   static Finding of(Throwable failure, Check during, String uri) {
     var diagnosis = new Diagnosis(failure, uri);
     Finding finding = diagnosis.ofJars();
+    finding = finding != null ? finding : diagnosis.ofConnector();
     finding = finding != null ? finding : diagnosis.ofKerberos();
     finding = finding != null ? finding : diagnosis.ofRights();
     finding = finding != null ? finding : diagnosis.ofStore();
@@ -104,6 +107,24 @@ final class Diagnosis {
           JARS,
           "Two jars are of versions that do not fit together",
           "Use one version for all of Hadoop's jars, and the libraries that came with it");
+    }
+    return null;
+  }
+
+  private @Nullable Finding ofConnector() {
+    if (scheme.equals("gs") && shows("NumberFormatException: For input string: \"64m\"")) {
+      return Finding.problem(
+              Check.CONNECTOR,
+              "Google's connector cannot parse Hadoop 3.5's default block size",
+              "Set")
+          .adding(GCS_ON_HADOOP_3_5);
+    }
+    if (scheme.equals("abfs") && shows("SSL socket factory may not be null")) {
+      return Finding.problem(
+              Check.CONNECTOR,
+              "ABFS's default HTTP library does not start without TLS",
+              "Use abfss://, or set")
+          .adding(Map.of("fs.azure.networking.library", "JDK_HTTP_URL_CONNECTION"));
     }
     return null;
   }
@@ -174,7 +195,7 @@ final class Diagnosis {
   }
 
   private @Nullable Finding ofStore() {
-    if (shows("UnknownStoreException|NoSuchBucket|(Filesystem|Container)NotFound")) {
+    if (shows("UnknownStoreException|NoSuchBucket|(filesystem|container) does not exist")) {
       return Finding.problem(
           STORE, "The store has no such bucket or container", "Check its name, and the endpoint");
     }

@@ -31,6 +31,11 @@ final class Examination {
       return;
     }
     Restraint.apply(conf, typed.keySet());
+    if (request.ownHadoop()) {
+      // The doctor chose this Hadoop, so its quirk is not the user's to fix.
+      Diagnosis.GCS_ON_HADOOP_3_5.forEach(
+          (key, value) -> conf.set(key, typed.getOrDefault(key, value)));
+    }
     new ReadCheck(conf, route, target, out).run();
   }
 

@@ -26,7 +26,8 @@ public interface Message extends Serializable {
   record Setting(String key, String value, String source) implements Serializable {}
 
   /** The command's only message. Later files and settings win over earlier ones. */
-  record Request(String uri, List<String> siteFiles, List<Setting> settings) implements Message {}
+  record Request(String uri, List<String> siteFiles, List<Setting> settings, boolean ownHadoop)
+      implements Message {}
 
   /** The settings that Hadoop found, so that the command can tell the secrets among them. */
   record Loaded(Map<String, String> settings) implements Message {}

@@ -103,6 +103,31 @@ final class JarsIT {
         .exitedWith(1);
   }
 
+  @Test
+  @Tag("slow")
+  void namesTheSettingThatGcsNeedsOnHadoop35ButNotOnItsOwn() throws Exception {
+    gcs()
+        .with(
+            "--classpath",
+            jars("cistern-doctor/hadoop", ".*") + ":" + Checkout.jar("cistern-client"))
+        .json()
+        .hasProblems(1)
+        .has("problem", "connector: ", "Set fs.gs.block.size=67108864");
+    gcs()
+        .json()
+        .hasProblems(1)
+        .has("problem", "store: The store cannot be reached", "fs.gs.storage.root.url");
+  }
+
+  private Doctor gcs() {
+    return doctor("gs://lake/key")
+        .export("NO_GCE_CHECK", true)
+        .set("fs.gs.impl", PACKAGE + "CisternGcsFileSystem")
+        .set("fs.gs.auth.type", "UNAUTHENTICATED")
+        .set("fs.gs.client.type", "HTTP_API_CLIENT")
+        .set("fs.gs.storage.root.url", "http://127.0.0.1:" + closedPort.getLocalPort() + "/");
+  }
+
   private Doctor doctor() {
     return doctor("s3a://lake/key").set("fs.s3a.impl", PACKAGE + "CisternS3AFileSystem");
   }
