@@ -217,16 +217,11 @@ final class CachedReads {
       now.cache().count(Counter.METADATA_REQUESTS);
       now.remembered().forget(key);
       Asked asked = now.remembered().asking();
-      BytesReadMark mark = new BytesReadMark();
-      try {
-        Answer answer = now.connector().ask(path, given, own);
-        if (answer instanceof Cacheable found && found.memo() != null) {
-          now.remembered().remember(key, new Entry(found.version(), found.memo(), asked));
-        }
-        return answer;
-      } finally {
-        mark.restore();
+      Answer answer = Uncounted.run(() -> now.connector().ask(path, given, own));
+      if (answer instanceof Cacheable found && found.memo() != null) {
+        now.remembered().remember(key, new Entry(found.version(), found.memo(), asked));
       }
+      return answer;
     }
 
     /** Stores have no common way to say "changed", so any failure earns a second look. */

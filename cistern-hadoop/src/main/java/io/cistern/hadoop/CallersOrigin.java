@@ -19,22 +19,26 @@ record CallersOrigin(Origin origin, UserGroupInformation caller, Runnable doubt)
 
   @Override
   public void fetch(long position, int length, Receiver receiver) throws IOException {
-    BytesReadMark mark = new BytesReadMark();
+
     PrivilegedExceptionAction<Boolean> fetch =
         () -> {
-          origin.fetch(position, length, in -> receiver.receive(mark.restoringAfterReads(in)));
+          origin.fetch(position, length, receiver);
           return true;
         };
     try {
-      caller.doAs(fetch);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while fetching");
+      Uncounted.run(() -> asCaller(fetch));
     } catch (IOException e) {
       doubt.run();
       throw e;
-    } finally {
-      mark.restore();
+    }
+  }
+
+  private Boolean asCaller(PrivilegedExceptionAction<Boolean> fetch) throws IOException {
+    try {
+      return caller.doAs(fetch);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while fetching");
     }
   }
 }

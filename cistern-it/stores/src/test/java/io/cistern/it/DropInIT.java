@@ -169,9 +169,7 @@ class DropInIT extends LakeTest {
     long delivered = api.read(fs, content);
 
     assertThat(BytesRead.inThisThread()).isEqualTo(onThread + delivered);
-    Threads.await(
-        "the totals count only what was delivered",
-        () -> BytesRead.inAllThreads() == total + delivered);
+    assertThat(BytesRead.inAllThreads()).isEqualTo(total + delivered);
   }
 
   /** The answers, then the requests that they took. */

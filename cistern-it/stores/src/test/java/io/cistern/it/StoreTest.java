@@ -55,8 +55,7 @@ abstract class StoreTest extends NodeTest {
             long before = BytesRead.inAllThreads();
             long beforeHere = BytesRead.inThisThread();
             long delivered = api.read(cache, pathOf(content), content);
-            Threads.await(
-                api + " counts once", () -> BytesRead.inAllThreads() - before == delivered);
+            assertThat(BytesRead.inAllThreads() - before).as("%s", api).isEqualTo(delivered);
             assertThat(BytesRead.inThisThread() - beforeHere).as("%s", api).isEqualTo(delivered);
           };
       assertThat(fetchedBy(read)).as("%s cold", api).isGreaterThan(100 * KIB);

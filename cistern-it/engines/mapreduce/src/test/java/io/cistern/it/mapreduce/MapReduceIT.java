@@ -3,7 +3,6 @@ package io.cistern.it.mapreduce;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.cistern.core.Counter;
 import io.cistern.core.NodeStatus;
@@ -99,12 +98,8 @@ final class MapReduceIT {
       assertThat(run.counters()).containsEntry("TOTAL_LAUNCHED_MAPS", (long) LAKES * Words.SPLITS);
       assertCountsInputOnce(run, "S3A_BYTES_READ", 1);
       assertCountsInputOnce(run, "HDFS_BYTES_READ", 1);
+      assertCountsInputOnce(run, "BYTES_READ", LAKES);
     }
-    assertCountsInputOnce(warm, "BYTES_READ", LAKES);
-    // This one is sampled around each record, and may catch a fetch before its bytes are uncounted.
-    assertThat(cold.counters().get("BYTES_READ"))
-        .as("BYTES_READ of the cold job")
-        .isCloseTo(LAKES * words.storedBytes(), withinPercentage(25));
   }
 
   /** Also shows that the other jobs had no way to the classes but {@code -libjars}. */

@@ -1,0 +1,70 @@
+package io.cistern.hadoop;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileSystem.Statistics;
+import org.apache.hadoop.fs.FileSystem.Statistics.StatisticsData;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps what a store reads for the cache out of {@code bytesRead}: bytes count when they are
+ * delivered. For the while, this thread counts into records that no file system sums. Taking the
+ * bytes back afterwards would not do, as MapReduce samples the sums while fetches run.
+ */
+final class Uncounted {
+  /** Null if this Hadoop keeps its counts otherwise. Fetched bytes then count twice. */
+  private static final @Nullable Field THREAD_DATA = findThreadData();
+
+  private Uncounted() {}
+
+  @SuppressWarnings("deprecation") // Engines still read these, and nothing else lists them.
+  static <T> T run(CallableRaisingIOE<T> work) throws IOException {
+    List<Runnable> restorers = new ArrayList<>();
+    try {
+      for (Statistics each : FileSystem.getAllStatistics()) {
+        ThreadLocal<StatisticsData> slot = slotOf(each);
+        if (slot != null) {
+          restorers.add(divert(each, slot));
+        }
+      }
+      return work.apply();
+    } finally {
+      restorers.forEach(Runnable::run);
+    }
+  }
+
+  private static Runnable divert(Statistics statistics, ThreadLocal<StatisticsData> slot) {
+    StatisticsData real = slot.get();
+    StatisticsData unseen = new StatisticsData();
+    slot.set(unseen);
+    return () -> {
+      slot.set(real);
+      if (unseen.getReadOps() > 0) {
+        statistics.incrementReadOps(unseen.getReadOps());
+      }
+    };
+  }
+
+  @SuppressWarnings("unchecked")
+  private static @Nullable ThreadLocal<StatisticsData> slotOf(Statistics statistics) {
+    try {
+      return THREAD_DATA == null ? null : (ThreadLocal<StatisticsData>) THREAD_DATA.get(statistics);
+    } catch (IllegalAccessException e) {
+      return null;
+    }
+  }
+
+  private static @Nullable Field findThreadData() {
+    try {
+      Field field = Statistics.class.getDeclaredField("threadData");
+      field.setAccessible(true);
+      return field.getType() == ThreadLocal.class ? field : null;
+    } catch (NoSuchFieldException | RuntimeException e) {
+      return null;
+    }
+  }
+}
