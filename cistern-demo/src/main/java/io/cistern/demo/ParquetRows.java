@@ -56,8 +56,14 @@ final class ParquetRows implements AutoCloseable {
         case IDENTIFIER -> row.add(i, Long.parseLong(value));
         case INTEGER -> row.add(i, Integer.parseInt(value));
         case DATE -> row.add(i, Math.toIntExact(LocalDate.parse(value).toEpochDay()));
-        case DECIMAL ->
-            row.add(i, new BigDecimal(value).movePointRight(scaleOf(type)).intValueExact());
+        case DECIMAL -> {
+          BigDecimal unscaled = new BigDecimal(value).movePointRight(scaleOf(type));
+          if (fitsInt(type)) {
+            row.add(i, unscaled.intValueExact());
+          } else {
+            row.add(i, unscaled.longValueExact());
+          }
+        }
         case CHAR, VARCHAR, TIME -> row.add(i, value);
       }
     }
@@ -77,11 +83,15 @@ final class ParquetRows implements AutoCloseable {
           case INTEGER -> Types.optional(INT32);
           case DATE -> Types.optional(INT32).as(dateType());
           case DECIMAL ->
-              Types.optional(INT32)
+              Types.optional(fitsInt(type) ? INT32 : INT64)
                   .as(decimalType(scaleOf(type), type.getPrecision().orElseThrow()));
           case CHAR, VARCHAR, TIME -> Types.optional(BINARY).as(stringType());
         };
     return field.named(column.getName());
+  }
+
+  private static boolean fitsInt(ColumnType decimal) {
+    return decimal.getPrecision().orElseThrow() <= 9;
   }
 
   private static int scaleOf(ColumnType type) {

@@ -11,21 +11,21 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** One Parquet file of a TPC-DS table. Parts can be generated in any order, and at once. */
-record Part(Table table, double scale, int number) {
+public record Part(Table table, double scale, int number) {
   /** The generator counts sales in tickets of a dozen rows: this is about 6 MB of Parquet. */
   private static final long TICKETS_PER_PART = 10_000;
 
-  static List<Part> allOf(Table table, double scale) {
+  public static List<Part> allOf(Table table, double scale) {
     long rows = session(table, scale).getScaling().getRowCount(table);
     int count = Math.toIntExact((rows - 1) / rowsPerPart(table) + 1);
     return IntStream.range(0, count).mapToObj(number -> new Part(table, scale, number)).toList();
   }
 
-  String key() {
+  public String key() {
     return String.format(Locale.ROOT, "%s/part-%05d.snappy.parquet", table.getName(), number);
   }
 
-  void writeTo(Path file) throws IOException {
+  public void writeTo(Path file) throws IOException {
     Session session = session(table, scale);
     long skipped = number * rowsPerPart(table);
     long last = Math.min(skipped + rowsPerPart(table), session.getScaling().getRowCount(table));
