@@ -9,4 +9,46 @@
 
   <artifactId>cistern-it-spark-3.5</artifactId>
   <description>Spark 3.5 with separate executor JVMs.</description>
+
+  <!-- spark-4 compiles these test sources too, and table-formats all but the tests. -->
+
+  <properties>
+    <spark.version>3.5.10</spark.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- For the committers, without every cloud's SDK. -->
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hadoop-cloud_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- S3A for Spark's Hadoop. -->
+      <groupId>io.cistern</groupId>
+      <artifactId>cistern-it-hadoop-3.3</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
 </project>

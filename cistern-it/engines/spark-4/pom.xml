@@ -9,4 +9,46 @@
 
   <artifactId>cistern-it-spark-4</artifactId>
   <description>Spark 4 with separate executor JVMs.</description>
+
+  <dependencies>
+    <dependency>
+      <!-- Brings Spark, S3A, and the TPC-DS generator and queries. -->
+      <groupId>io.cistern</groupId>
+      <artifactId>cistern-demo</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- For the committers, without every cloud's SDK. -->
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hadoop-cloud_2.13</artifactId>
+      <version>4.3.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${project.parent.basedir}/spark-3.5/src/test/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
