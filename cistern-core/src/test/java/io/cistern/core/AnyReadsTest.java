@@ -66,6 +66,7 @@ class AnyReadsTest {
           reader.close();
         }
       }
+      readOverCertainDamage(cache);
       assertThat(List.of(Counter.HIT_BYTES, Counter.EVICTED_BYTES, Counter.DAMAGED_SEGMENTS))
           .allMatch(counter -> cache.counters().get(counter) > 0, "happened");
       assertThat(cache.counters().get(Counter.ORIGIN_ERRORS)).isZero();
@@ -98,6 +99,25 @@ class AnyReadsTest {
       default -> {
         cursor.unbuffer();
         reader.unbuffer();
+      }
+    }
+  }
+
+  /** Sweeps pick victims at random, so the steps' damage may all be evicted before it is read. */
+  private void readOverCertainDamage(Cache cache) throws IOException {
+    origin = ArrayOrigin.random(random, 100_000);
+    for (int pass = 0; pass < 2; pass++) {
+      try (ObjectReader whole = cache.read(origin.version("last", "v"), origin, ReadHint.NONE)) {
+        ByteBuffer into = buffer(origin.bytes.length);
+        check(0, into, into.remaining(), whole.read(0, into));
+      }
+      List<File> files = new ArrayList<>();
+      collectSegments(dir.toFile(), files);
+      for (File each : files) {
+        try (RandomAccessFile file = new RandomAccessFile(each, "rw")) {
+          file.seek(file.length() / 2);
+          file.write(new byte[8]);
+        }
       }
     }
   }
