@@ -30,7 +30,8 @@ class UsersIT extends NodeTest {
     // The checkout may lie where they cannot go.
     Path jar = Files.copy(Checkout.jar("cistern-client"), temp.resolve("client.jar"));
     Path classes = temp.resolve("classes");
-    Machine.run("cp", "-r", Checkout.home() + "/cistern-it/s3a/target/test-classes", "" + classes);
+    Path compiled = Checkout.home().resolve("cistern-it/stores/target/test-classes");
+    Machine.run("cp", "-r", compiled.toString(), classes.toString());
     classPath = jar + File.pathSeparator + classes;
     Machine.run("chmod", "-R", "a+rX", temp.toString());
     Files.createDirectory(dir);
