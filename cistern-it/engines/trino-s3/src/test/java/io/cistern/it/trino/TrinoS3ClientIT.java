@@ -72,7 +72,7 @@ final class TrinoS3ClientIT {
     awaitCacheableAge(object);
 
     assertThat(bytesServedToRead(cached, object, content)).isEqualTo(LENGTH + PROOF_BYTES);
-long hitsBefore = hitBytes();
+    long hitsBefore = hitBytes();
     assertThat(bytesServedToRead(cached, object, content)).isEqualTo(PROOF_BYTES);
     assertThat(hitBytes() - hitsBefore).isGreaterThanOrEqualTo(LENGTH);
   }
