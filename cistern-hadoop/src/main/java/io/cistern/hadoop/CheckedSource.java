@@ -31,7 +31,7 @@ final class CheckedSource implements Source {
   private final Opener opener;
   private final Check check;
   private final AtomicReference<@Nullable FSDataInputStream> idle;
-  private volatile boolean closed;
+  private volatile boolean keepsAStream = true;
 
   /** The first stream, if there is one, must have been opened after the version was read. */
   CheckedSource(
@@ -69,7 +69,7 @@ final class CheckedSource implements Source {
       in = idle.getAndSet(in);
     } finally {
       IOUtils.closeStream(in);
-      if (closed) {
+      if (!keepsAStream) {
         unbuffer();
       }
     }
@@ -80,14 +80,15 @@ final class CheckedSource implements Source {
     return opener.open();
   }
 
+  /** For good: a fetch that is under way would otherwise leave its stream behind. */
   @Override
   public void unbuffer() {
+    keepsAStream = false;
     IOUtils.closeStream(idle.getAndSet(null));
   }
 
   @Override
   public void close() {
-    closed = true;
     unbuffer();
   }
 
