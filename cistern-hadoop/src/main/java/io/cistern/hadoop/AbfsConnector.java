@@ -95,6 +95,6 @@ final class AbfsConnector implements Connector {
   }
 
   private static String etagOf(@Nullable FileStatus status) {
-    return status instanceof EtagSource tagged ? AbfsStream.bare(tagged.getEtag()) : "";
+    return status instanceof EtagSource tagged ? ETags.bare(tagged.getEtag()) : "";
   }
 }

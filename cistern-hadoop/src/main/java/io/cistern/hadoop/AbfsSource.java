@@ -1,7 +1,6 @@
 package io.cistern.hadoop;
 
 import io.cistern.core.ObjectVersion;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +36,7 @@ final class AbfsSource implements Source {
       stream = pinned;
     }
     // ABFS hands over a response only when it is whole, and the store charges by the request.
-    byte[] bytes = new byte[length];
-    pinned.in().readFully(position, bytes);
-    receiver.receive(new ByteArrayInputStream(bytes));
+    receiver.receive(new PiecewiseRange(position, length, length, pinned.in()::readFully));
   }
 
   @Override

@@ -25,18 +25,14 @@ record AbfsStream(FSDataInputStream in, String etag, long length) {
       if (ETAG != null
           && in.getWrappedStream() instanceof AbfsInputStream own
           && ETAG.get(own) instanceof String etag
-          && !bare(etag).isEmpty()) {
-        return new AbfsStream(in, bare(etag), own.length());
+          && !ETags.bare(etag).isEmpty()) {
+        return new AbfsStream(in, ETags.bare(etag), own.length());
       }
     } catch (IllegalAccessException e) {
       throw new IOException(e);
     }
     in.close();
     return null;
-  }
-
-  static String bare(@Nullable String etag) {
-    return etag == null ? "" : etag.replace("\"", "");
   }
 
   /** No release before 3.5.0 has an accessor, and 3.3.4 cannot be told which version to open. */

@@ -39,8 +39,6 @@ final class CachedReads {
   /** These clients state no pool size. Half as many fetches run in the background. */
   private static final int CONNECTIONS = 16;
 
-  private static final ReadHint NO_HINT = new ReadHint(ReadHint.Order.UNKNOWN, Long.MAX_VALUE);
-
   private record Started(
       Cache cache, Connector connector, RememberedFiles remembered, Statistics statistics) {}
 
@@ -60,7 +58,7 @@ final class CachedReads {
   }
 
   FSDataInputStream open(Path file, Opener own) throws IOException {
-    return open(file, null, NO_HINT, own);
+    return open(file, null, ReadHint.NONE, own);
   }
 
   /**

@@ -19,7 +19,6 @@ record CallersOrigin(Origin origin, UserGroupInformation caller, Runnable doubt)
 
   @Override
   public void fetch(long position, int length, Receiver receiver) throws IOException {
-
     PrivilegedExceptionAction<Boolean> fetch =
         () -> {
           origin.fetch(position, length, receiver);

@@ -35,13 +35,8 @@ record Head(
     CLIENT_SIDE
   }
 
-  /** One AWS SDK leaves the quotes on an ETag, and the other takes them off. */
-  static String bare(@Nullable String etag) {
-    return etag == null ? "" : etag.replace("\"", "");
-  }
-
   boolean namesVersion() {
-    return !bare(etag).isEmpty() && (length == 0 || !bare(etag).equals(MD5_OF_NOTHING));
+    return !ETags.bare(etag).isEmpty() && (length == 0 || !ETags.bare(etag).equals(MD5_OF_NOTHING));
   }
 
   long ageNanos() {
@@ -51,7 +46,7 @@ record Head(
   boolean sameVersion(Head other) {
     return length == other.length
         && modifiedMillis == other.modifiedMillis
-        && bare(etag).equals(bare(other.etag));
+        && ETags.bare(etag).equals(ETags.bare(other.etag));
   }
 
   /** S3A's status for an object, which also tells where it came from. */

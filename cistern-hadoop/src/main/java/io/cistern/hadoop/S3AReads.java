@@ -158,7 +158,7 @@ final class S3AReads {
     Origin origin = new CallersOrigin(source, caller, () -> forget(head.path()));
     // Where the user distrusts ETags enough to turn change detection off, the time counts too.
     String tag =
-        Head.bare(head.etag())
+        ETags.bare(head.etag())
             + (origin.pinsVersion() ? "" : "@" + head.modifiedMillis())
             + (head.protection() == Protection.CLIENT_SIDE ? " decrypted" : "");
     ObjectVersion version =
@@ -205,6 +205,6 @@ final class S3AReads {
     } else if (given instanceof S3ALocatedFileStatus status) {
       etag = status.getEtag();
     }
-    return !Head.bare(etag).isEmpty() && !Head.bare(etag).equals(Head.bare(head.etag()));
+    return !ETags.bare(etag).isEmpty() && !ETags.bare(etag).equals(ETags.bare(head.etag()));
   }
 }
